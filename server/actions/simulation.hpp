@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "language/check.hpp"
+#include "world/description.hpp"
+#include "world/event.hpp"
+
+namespace isqs {
+
+struct SimulationOptions {
+  double tolerance = 1e-6;
+  std::uint64_t seed = 0;
+  std::vector<std::pair<std::string, std::string>> settings;  ///< `--set NAME=VALUE`, as text.
+  /// Called with true as a structural statement starts, and with false once the first solver step after it has
+  /// ended or the next such statement starts. It lets a caller time edits; forks do not inherit it.
+  std::function<void(bool)> on_edit;
+};
+
+enum class ActionState : std::uint8_t { kRunning, kDone, kFailed, kCancelled };
+
+struct ActionInfo {
+  ActionId id = 0;
+  std::string name;  ///< The action's; empty for statements given to `start`.
+  std::string runner;
+  ActionState state = ActionState::kRunning;
+  Error error;    ///< Why it failed or was cancelled.
+  Reading value;  ///< What it returned. Statements that end in a call return that call's value.
+  double started = 0;
+  double ended = 0;
+};
+
+/// One count for each kind of work.
+struct Statistics {
+  std::int64_t equations = 0;  ///< In force now, as written, with those of the junctions.
+  std::int64_t unknowns = 0;   ///< Left for the solver.
+  std::int64_t islands = 0;
+  std::int64_t kernels = 0;
+  std::int64_t steps = 0;
+  std::int64_t rejected_steps = 0;
+  std::int64_t residuals = 0;
+  std::int64_t jacobians = 0;
+  std::int64_t factorizations = 0;
+  std::int64_t restarts = 0;
+  std::int64_t assemblies = 0;
+};
+
+/// A world with its running actions: the engine's one way in.
+///
+/// It has no clock, thread or file, and is for one thread at a time. A copy is a fork, which goes on bit for bit
+/// as the original would, and may move to another thread. The result depends only on the program, the options,
+/// and the calls to `start` and `cancel` with their times: never on what is read, or on how time is cut up.
+class Simulation {
+ public:
+  /// Builds the scenario, settles it at time 0 and starts its `setup`. It fails for a bad setting or start value.
+  /// A world that cannot settle at time 0 is made all the same, and is `stopped()`.
+  static Result<Simulation> create(std::shared_ptr<const Program> program, const SimulationOptions& options);
+
+  Simulation(const Simulation& original);
+  Simulation(Simulation&& other) noexcept;
+  Simulation& operator=(const Simulation& original);
+  Simulation& operator=(Simulation&& other) noexcept;
+  ~Simulation();
+
+  const std::shared_ptr<const Program>& program() const;
+  /// For `check_statements` and `check_expression`.
+  const AddedParts& added_parts() const;
+
+  // Acting.
+
+  /// Runs statements from now until they wait or end, and goes on with them as time passes. `runner` is the
+  /// subject of the events of the actions that they call. It works on a stopped world too, and may repair it.
+  ActionId start(std::shared_ptr<const Script> script, std::string runner);
+  /// Likewise for the scenario's own `script`, which may be empty.
+  ActionId start_demonstration(std::string runner);
+  /// Cancels a running action or script, and those it waits for. It has ended on return, unless a `finally` waits.
+  Result<void> cancel(ActionId id);
+  /// Any running one, or one of the last 1024 that ended.
+  std::optional<ActionInfo> action(ActionId id) const;
+  /// Also those that a `start` statement began, which keep their starter's runner.
+  std::vector<ActionInfo> running_actions() const;
+
+  // Time.
+
+  double time() const;
+  /// Lets the solver run ahead, and gives the time, perhaps infinite, before which nothing discrete happens.
+  /// Values can be read at any time from `time()` up to it; at the horizon itself they are those just before
+  /// whatever happens there. It is `time()` in a stopped world.
+  double horizon();
+  /// Moves to `until` or to the horizon, whichever is first, and settles all that is due there. That is a bounded
+  /// slice of work: call it until `time()` is reached. It fails if the world stops or has stopped.
+  Result<void> advance(double until);
+  /// Why time cannot pass, if it cannot. The world stays readable at its last good state.
+  const std::optional<Error>& stopped() const;
+  /// The events since the last call, in order.
+  std::vector<Event> take_events();
+
+  // Sensing. None of these changes a result. `at` lies between `time()` and `horizon()`.
+
+  /// The value of a checked expression. It is empty if it names what does not exist, and fails if it has no value.
+  Result<Reading> read(const Script& expression, double at) const;
+  Reading read(VariableId variable, double at) const;
+  /// The first time from `from` to `to` at which a checked Bool expression holds, if there is one.
+  std::optional<double> first_time(const Script& condition, double from, double to) const;
+  /// Of a scalar number, now.
+  QualitativeValue qualitative(VariableId variable) const;
+
+  /// Changes whenever parts, junctions, modes or processes do.
+  std::uint64_t structure_version() const;
+  /// The scenario, then every part, removed ones too, parents before their sub-parts.
+  std::vector<PartInfo> parts() const;
+  std::vector<ProcessInfo> processes() const;
+  std::vector<GoalInfo> goals() const;
+  /// The facts that hold, such as `feeds(plant, north)`.
+  std::vector<std::string> facts() const;
+  Statistics statistics() const;
+
+ private:
+  struct State;
+  explicit Simulation(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace isqs
