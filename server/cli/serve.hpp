@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "store/store.hpp"
+
+namespace isqs {
+
+struct ServeOptions {
+  std::string host = "127.0.0.1";           ///< `--host`
+  int port = 50051;                         ///< `--port`; 0 takes any free one.
+  std::string database = kDefaultDatabase;  ///< `--db`
+  std::string log_level = "info";           ///< `--log-level`: debug, info, warn, error or off.
+};
+
+/// `isqs serve`: runs until SIGINT or SIGTERM, and returns the exit status.
+int serve(const ServeOptions& options);
+
+}  // namespace isqs

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "actions/simulation.hpp"
+#include "store/store.hpp"
+
+namespace isqs {
+
+/// A second for most models, and a minute for a water network, which runs for days.
+double default_sample_interval(const Model& model);
+
+/// Writes one session to a store. Like its simulation, it is for one thread at a time.
+///
+///     if (auto kept = recorder.journal(simulation, entry); !kept) return kept.error();
+///     simulation.start(script, entry.runner);
+///     recorder.observe(simulation, simulation.take_events());
+///
+///     simulation.advance(recorder.approach(simulation, until));
+///     recorder.observe(simulation, simulation.take_events());
+///
+/// Events and values wait in memory until `flush`. After a failed write they stay there, and the next one tries again.
+class Recorder {
+ public:
+  /// Stores a new session. Call `observe` next, with the events of time 0.
+  static Result<Recorder> create(const Store& store, const std::string& id, const Model& model,
+                                 const SessionSetup& setup);
+  /// Stores a session whose simulation is a copy, made now, of this one's. Call its `observe` next, with no events.
+  Result<Recorder> fork(const std::string& id);
+
+  Recorder(Recorder&& other) noexcept;
+  Recorder& operator=(Recorder&& other) noexcept;
+  ~Recorder();
+
+  /// Call it just before every `start`, `start_demonstration` and `cancel`. It commits the entry, and all that came
+  /// before. If it fails, do not make the call.
+  Result<void> journal(const Simulation& simulation, JournalEntry entry);
+  /// Call it just before every `advance`. It samples the stretch ahead, and gives the time to advance to: `until`,
+  /// the horizon, or the end of a bounded number of rows, whichever is first.
+  double approach(Simulation& simulation, double until);
+  /// Call it after each of those calls, also one that failed, with all the events that it caused.
+  void observe(const Simulation& simulation, std::span<const Event> events);
+
+  /// Whether so much is waiting that it is time to `flush`.
+  bool full() const;
+  /// Commits what is waiting. Call it when `full`, when the clock pauses, and about once a second of real time.
+  Result<void> flush();
+  /// Adds a last row, commits, and marks the session as closed.
+  Result<void> close(const Simulation& simulation);
+
+ private:
+  struct State;
+  explicit Recorder(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace isqs
