@@ -1,0 +1,31 @@
+find_package(Protobuf REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/isqs/v1)
+set(protos isqs/v1/world.proto isqs/v1/act.proto isqs/v1/simulator.proto)
+set(messages ${generated}/world.pb.cc ${generated}/act.pb.cc ${generated}/simulator.pb.cc)
+set(service ${generated}/simulator.grpc.pb.cc)
+
+add_custom_command(
+  OUTPUT ${messages} ${generated}/world.pb.h ${generated}/act.pb.h ${generated}/simulator.pb.h
+  COMMAND protobuf::protoc -I . --cpp_out=${CMAKE_CURRENT_BINARY_DIR} ${protos}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS ${protos})
+add_custom_command(
+  OUTPUT ${service} ${generated}/simulator.grpc.pb.h
+  COMMAND protobuf::protoc -I . --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> isqs/v1/simulator.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS ${protos})
+
+# The messages stand apart from the service, so that sessions can speak them with no gRPC.
+add_library(isqs_messages STATIC ${messages})
+target_include_directories(isqs_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(isqs_messages PUBLIC protobuf::libprotobuf)
+
+add_library(isqs_proto STATIC ${service})
+target_link_libraries(isqs_proto PUBLIC isqs_messages gRPC::grpc++)
+
+# Generated code is large, and gains little from more.
+target_compile_options(isqs_messages PRIVATE -O1)
+target_compile_options(isqs_proto PRIVATE -O1)
