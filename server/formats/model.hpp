@@ -33,8 +33,9 @@ Result<Model> load_model(const std::string& path_or_name);
 /// Never touches the disk. Fails with `kUnknownName`, listing the scenarios that there are.
 Result<Model> load_bundled_model(std::string_view name);
 
-/// Never touches the disk, so the text may import only bundled domains. A name that ends in `.inp` means EPANET.
-Result<Model> load_model_text(SourceFile source);
+/// Never touches the disk: the text may import bundled domains, and `files` under the names that `load_model` gives
+/// them. A name that ends in `.inp` means EPANET.
+Result<Model> load_model_text(const SourceFile& source, const std::vector<SourceFile>& files = {});
 
 /// Makes a model again from its recorded sources alone, bundled domains included.
 Result<Model> reload_model(const ModelSources& sources);
