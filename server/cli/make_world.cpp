@@ -1,0 +1,36 @@
+#include "cli/make_world.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/text_file.hpp"
+
+namespace isqs {
+
+Result<void> check_options(const WorldOptions& options) {
+  if (options.role != "instructor") {
+    return Error{Reason::kInvalidArgument, fmt::format("--as {}: the only role is instructor", options.role)};
+  }
+  if (!(options.tolerance > 0 && options.tolerance < 1)) {
+    return Error{Reason::kInvalidArgument,
+                 fmt::format("--tolerance {}: it must be above 0 and below 1, such as 1e-6", options.tolerance)};
+  }
+  return {};
+}
+
+Result<Simulation> make_world(const Model& model, const WorldOptions& options, std::function<void(bool)> on_edit) {
+  if (auto sound = check_options(options); !sound) return sound.error();
+  if (auto runnable = require_scenario(model); !runnable) return runnable.error();
+  return Simulation::create(model.program, {.tolerance = options.tolerance,
+                                            .seed = options.seed,
+                                            .settings = options.settings,
+                                            .on_edit = std::move(on_edit)});
+}
+
+Result<std::shared_ptr<const Script>> load_script(const std::string& path, const Model& model,
+                                                  const AddedParts& added) {
+  auto file = read_text_file(path);
+  if (!file) return file.error();
+  return check_statements(model.program, std::move(*file), added);
+}
+
+}  // namespace isqs

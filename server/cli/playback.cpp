@@ -1,0 +1,122 @@
+#include "cli/playback.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <limits>
+#include <tuple>
+
+#include "cli/exit_status.hpp"
+#include "cli/lookout.hpp"
+#include "cli/notices.hpp"
+
+namespace isqs {
+
+bool same_instant(double a, double b) {
+  // Wide enough for what a long row of short waits gathers.
+  constexpr double kRounding = 1e-12;
+  return std::abs(a - b) <= kRounding * std::min(std::abs(a), std::abs(b));
+}
+
+Playback::Playback(PlaybackOptions options, Model model, Simulation simulation, std::shared_ptr<const Script> script)
+    : options_(std::move(options)),
+      model_(std::move(model)),
+      simulation_(std::move(simulation)),
+      script_(std::move(script)) {}
+
+Result<Playback> Playback::prepare(const PlaybackOptions& options, std::function<void(bool)> on_edit) {
+  if (options.until && !(*options.until >= 0 && std::isfinite(*options.until))) {
+    return Error{Reason::kInvalidArgument, fmt::format("the end time must be 0 or more, not {}", *options.until)};
+  }
+  auto model = load_model(options.world.model);
+  if (!model) return model.error();
+  auto simulation = make_world(*model, options.world, std::move(on_edit));
+  if (!simulation) return simulation.error();
+
+  std::shared_ptr<const Script> script;
+  if (!options.script.empty()) {
+    auto loaded = load_script(options.script, *model, simulation->added_parts());
+    if (!loaded) return loaded.error();
+    script = *loaded;
+  }
+  return Playback(options, std::move(*model), std::move(*simulation), std::move(script));
+}
+
+bool Playback::has_length() const { return options_.until || script_ || !model_.program->scenario->script.empty(); }
+
+int Playback::play(const Audience& audience) {
+  const double until = options_.until.value_or(std::numeric_limits<double>::infinity());
+  // Most runs are over before the first look ahead.
+  Lookout lookout(1e4);
+  start_scripts();
+  while (announce_events(audience)) {
+    if (const auto status = verdict()) return *status;
+
+    const double horizon = simulation_.horizon();
+    if (!options_.until && lookout.never_ends(simulation_, scripts_.back(), horizon)) {
+      return fail("the script cannot go on", endless_wait(), kExitFailed);
+    }
+    const double next = same_instant(horizon, until) ? horizon : std::min(horizon, until);
+    if (audience.on_stretch && !audience.on_stretch(next)) break;
+    // A failure shows as a stopped world, once its events have been announced.
+    std::ignore = simulation_.advance(next);
+  }
+  return kExitFailed;
+}
+
+void Playback::start_scripts() {
+  const std::string& runner = options_.world.role;
+  // An EPANET file's own script is what knows its duration.
+  if (!script_ || (model_.epanet && !options_.until)) scripts_.push_back(simulation_.start_demonstration(runner));
+  if (script_) scripts_.push_back(simulation_.start(script_, runner));
+
+  // Of all that began earlier, only the setup is not a named action.
+  for (ActionId id = 1; id < scripts_.front(); ++id) {
+    if (const auto info = simulation_.action(id); info && info->name.empty()) setup_.push_back(id);
+  }
+}
+
+bool Playback::announce_events(const Audience& audience) {
+  for (const Event& event : simulation_.take_events()) {
+    if (audience.on_event && !audience.on_event(event)) return false;
+    if (!is_notice(event)) continue;
+    std::fputs(event_line(event).c_str(), stderr);
+    if (!event.detail.empty() && event.detail != last_failure_) {
+      last_failure_ = event.detail;
+      report({.message = event.detail}, kExitFailed);
+    }
+  }
+  return true;
+}
+
+std::optional<int> Playback::verdict() {
+  if (const auto& stop = simulation_.stopped()) return fail("the world stopped", *stop, kExitStopped);
+
+  for (std::vector<ActionId>* actions : {&setup_, &scripts_}) {
+    for (const ActionId id : *actions) {
+      const auto info = simulation_.action(id);
+      if (!info || info->state != ActionState::kFailed) continue;
+      return fail(actions == &setup_ ? "the setup failed" : "the script failed", info->error,
+                  info->error.reason == Reason::kNeverSettles ? kExitStopped : kExitFailed);
+    }
+    std::erase_if(*actions, [&](ActionId id) { return !is_running(id); });
+  }
+
+  const double now = simulation_.time();
+  const bool ended = options_.until ? now >= *options_.until || same_instant(now, *options_.until) : scripts_.empty();
+  return ended ? std::optional(kExitDone) : std::nullopt;
+}
+
+bool Playback::is_running(ActionId action) const {
+  const auto info = simulation_.action(action);
+  return info && info->state == ActionState::kRunning;
+}
+
+int Playback::fail(std::string_view what, const Error& error, int status) {
+  std::fputs(fmt::format("[{:.6g} s] {}\n", simulation_.time(), what).c_str(), stderr);
+  return error.message == last_failure_ ? status : report(error, status);
+}
+
+}  // namespace isqs

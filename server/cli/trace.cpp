@@ -1,0 +1,142 @@
+#include "cli/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cli/playback.hpp"
+#include "formats/columns.hpp"
+
+namespace isqs {
+namespace {
+
+std::string trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1));
+}
+
+}  // namespace
+
+std::vector<std::string> split_list(std::string_view list) {
+  std::vector<std::string> items;
+  std::size_t start = 0;
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < list.size(); ++at) {
+    const char letter = list[at];
+    if (letter == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      if (letter == '\\') ++at;
+    } else if (letter == '(' || letter == '[') {
+      ++depth;
+    } else if (letter == ')' || letter == ']') {
+      --depth;
+    } else if (letter == ',' && depth == 0) {
+      items.push_back(trimmed(list.substr(start, at - start)));
+      start = at + 1;
+    }
+  }
+  items.push_back(trimmed(list.substr(start)));
+  return items;
+}
+
+Result<Trace> Trace::create(const Simulation& simulation, const AddedParts& added,
+                            const std::vector<std::string>& expressions, std::optional<double> interval) {
+  Trace trace(simulation, interval);
+  std::string mistakes;
+  for (const std::string& text : expressions) {
+    if (text.empty()) return Error{Reason::kInvalidArgument, "--vars has an empty name; write it as --vars a,b.c"};
+    auto expression = check_expression(simulation.program(), {"--vars", text}, added);
+    if (expression) {
+      trace.columns_.push_back({text, (*expression)->expression->type, *expression});
+    } else {
+      mistakes += expression.error().message;
+      if (!mistakes.ends_with('\n')) mistakes += '\n';
+    }
+  }
+  if (!mistakes.empty()) return Error{Reason::kInvalidArgument, mistakes};
+  return trace;
+}
+
+bool Trace::write_row_before(double time) {
+  if (next_ >= time || same_instant(next_, time)) return false;
+  write_row(next_, std::max(next_, simulation_->time()));
+  next_ = row_time(++rows_);
+  return true;
+}
+
+Result<void> Trace::finish() {
+  const double now = simulation_->time();
+  if (!last_ || (*last_ < now && !same_instant(*last_, now))) {
+    write_row(same_instant(next_, now) ? next_ : now, now);
+  }
+  return output_.flush();
+}
+
+std::vector<std::string> Trace::always_empty() const {
+  std::vector<std::string> names;
+  for (const Column& column : columns_) {
+    if (column.expression && !column.had_value) names.push_back(column.name);
+  }
+  return names;
+}
+
+void Trace::choose_columns() {
+  const std::vector<PartInfo> parts = simulation_->parts();
+  const auto take = [&](const auto& wanted) {
+    for (const PartInfo& part : parts) {
+      for (const VariableInfo& variable : part.variables) {
+        if (wanted(variable)) columns_.push_back({variable.path, variable.declaration->type, nullptr, variable.id});
+      }
+    }
+  };
+  take(is_traced);
+  if (!columns_.empty()) return;
+  take([](const VariableInfo& variable) { return variable.declaration->kind != Member::Kind::kParameter; });
+}
+
+double Trace::row_time(std::int64_t row) const {
+  return interval_ ? sample_time(row, *interval_) : std::numeric_limits<double>::infinity();
+}
+
+void Trace::write_header() {
+  if (columns_.empty()) choose_columns();
+  line_.heading("time");
+  for (const Column& column : columns_) {
+    for (const std::string& name : column_names(column.name, column.type)) line_.heading(name);
+  }
+  output_.write(line_.finish());
+}
+
+void Trace::write_row(double time, double at) {
+  if (!last_) write_header();
+  last_ = time;
+  line_.number(time);
+  for (Column& column : columns_) write_cells(column, at);
+  output_.write(line_.finish());
+}
+
+void Trace::write_cells(Column& column, double at) {
+  Reading reading;
+  if (!column.expression) {
+    reading = simulation_->read(column.variable, at);
+  } else if (auto value = simulation_->read(*column.expression, at)) {
+    reading = std::move(*value);
+  }
+
+  const Type::Kind kind = column.type.kind;
+  if (kind != Type::Kind::kNumber && kind != Type::Kind::kInt && kind != Type::Kind::kBool && column.type.size == 0) {
+    column.had_value = true;
+    line_.text(reading.text);
+    return;
+  }
+  column.had_value |= !reading.numbers.empty();
+  reading.numbers.resize(std::max(1, column.type.size), std::nan(""));
+  for (const double number : reading.numbers) line_.number(number);
+}
+
+}  // namespace isqs

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actions/simulation.hpp"
+#include "cli/output.hpp"
+#include "formats/csv.hpp"
+
+namespace isqs {
+
+/// Splits `a,max(b, c),link["1,2"].flow` at the commas between its items, and trims them.
+std::vector<std::string> split_list(std::string_view list);
+
+/// The CSV that `isqs run` writes to standard output. It only reads the simulation, which must outlive it.
+class Trace {
+ public:
+  /// With no `expressions`, the columns are the inputs, sensors and states. With no `interval`, the rows are the
+  /// first and the last.
+  static Result<Trace> create(const Simulation& simulation, const AddedParts& added,
+                              const std::vector<std::string>& expressions, std::optional<double> interval);
+
+  /// Writes the next row if it is due before `time`, and tells whether it did. One that is due at `time` waits for
+  /// the world to settle there.
+  bool write_row_before(double time);
+  /// Writes the row of the present time, and tells whether all rows were written.
+  Result<void> finish();
+  bool failed() const { return output_.failed(); }
+  /// The expressions that named nothing at any time.
+  std::vector<std::string> always_empty() const;
+
+ private:
+  struct Column {
+    std::string name;
+    Type type;
+    std::shared_ptr<const Script> expression;  ///< Or else:
+    VariableId variable;
+    bool had_value = false;
+  };
+
+  Trace(const Simulation& simulation, std::optional<double> interval) : simulation_(&simulation), interval_(interval) {}
+
+  void choose_columns();
+  double row_time(std::int64_t row) const;
+  void write_header();
+  void write_row(double time, double at);
+  void write_cells(Column& column, double at);
+
+  const Simulation* simulation_;
+  std::optional<double> interval_;
+  std::vector<Column> columns_;
+  std::int64_t rows_ = 0;
+  double next_ = 0;
+  std::optional<double> last_;
+  CsvLine line_;
+  Output output_;
+};
+
+}  // namespace isqs
