@@ -36,13 +36,16 @@ class Store {
   Result<std::vector<Event>> events(std::string_view id, std::int64_t skip, std::int64_t limit) const;
   /// Those sampled at any time, in order of first appearance. A vector is its elements: `pos[1]`, `pos[2]`.
   Result<std::vector<std::string>> variables(std::string_view id) const;
-  /// Gives each row from time `from` to `to` to `visit`, until that returns false. A row lacks the variables that
-  /// appeared after it, so it may be shorter than `variables`.
+  /// Gives each row from time `from` to `to` to `visit`, until that returns false. A row may lack the variables
+  /// that appeared after it, and so be shorter than `variables`.
   Result<void> values(std::string_view id, double from, double to,
                       const std::function<bool(const ValueRow&)>& visit) const;
 
-  /// Until the result is dropped, reads see the file as it is now. For a store that is open for reading.
-  Result<std::shared_ptr<void>> snapshot() const;
+  /// Deletes a session with all that was stored of it. Its forks stay whole. Drop its recorder first.
+  Result<void> remove(std::string_view id) const;
+
+  /// Until the result is dropped, all reads see one state of the file. For a store that is open for reading.
+  [[nodiscard]] std::shared_ptr<void> snapshot() const;
 
  private:
   friend class Recorder;

@@ -1,0 +1,123 @@
+#include "store/recorder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/columns.hpp"
+#include "store/sampler.hpp"
+#include "store/session_writer.hpp"
+
+namespace isqs {
+namespace {
+
+constexpr double kShortestInterval = 1e-9;
+
+}  // namespace
+
+struct Recorder::State {
+  SessionWriter writer;
+  Sampling sampling;
+  Sampler sampler{sampling};
+
+  double time = 0;
+  std::int64_t next_tick = 0;
+  /// The time and journal size of the last row of a settled world.
+  std::optional<std::pair<double, std::int64_t>> last_settled;
+  /// Read before an advance. Only its outcome tells which of them belong in the trace.
+  std::vector<ValueRow> ahead;
+
+  double tick_time(std::int64_t tick) const { return sample_time(tick, sampling.interval); }
+
+  ValueRow row_at(const Simulation& simulation, double at, bool before) {
+    return {at, writer.journal_size(), before, sampler.read(simulation, at)};
+  }
+
+  void add_present_row(const Simulation& simulation) {
+    const std::pair now(simulation.time(), writer.journal_size());
+    if (std::exchange(last_settled, now) != now) writer.add(row_at(simulation, now.first, false));
+  }
+
+  Result<void> commit(const JournalEntry* entry, bool closes) {
+    return writer.commit({time, sampler.columns(), entry, closes});
+  }
+};
+
+double default_sample_interval(const Model& model) { return model.epanet ? 60 : 1; }
+
+Recorder::Recorder(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Recorder::Recorder(Recorder&& other) noexcept = default;
+Recorder& Recorder::operator=(Recorder&& other) noexcept = default;
+Recorder::~Recorder() = default;
+
+Result<Recorder> Recorder::create(const Store& store, const std::string& id, const Model& model,
+                                  const SessionSetup& setup) {
+  const double interval = setup.sampling.interval;
+  if (!(interval >= kShortestInterval && std::isfinite(interval))) {
+    return Error{Reason::kInvalidArgument,
+                 fmt::format("the sampling interval must be at least {} s, not {}", kShortestInterval, interval)};
+  }
+  auto writer = SessionWriter::create(store.database_, id, model, setup);
+  if (!writer) return writer.error();
+  return Recorder(std::make_unique<State>(State{std::move(*writer), setup.sampling}));
+}
+
+Result<Recorder> Recorder::fork(const std::string& id) {
+  if (auto flushed = flush(); !flushed) return flushed.error();
+  auto writer = state_->writer.fork(id);
+  if (!writer) return writer.error();
+  return Recorder(std::make_unique<State>(State{.writer = std::move(*writer),
+                                                .sampling = state_->sampling,
+                                                .time = state_->time,
+                                                .next_tick = state_->next_tick}));
+}
+
+Result<void> Recorder::journal(const Simulation& simulation, JournalEntry entry) {
+  entry.time = state_->time = simulation.time();
+  entry.stopped = simulation.stopped().has_value();
+  state_->ahead.clear();
+  state_->add_present_row(simulation);
+  return state_->commit(&entry, false);
+}
+
+double Recorder::approach(Simulation& simulation, double until) {
+  State& state = *state_;
+  const auto most_rows = std::clamp<std::int64_t>(65536 / (1 + std::ssize(state.sampler.columns())), 1, 1024);
+  const double horizon = simulation.horizon();
+  const double target = std::min({until, horizon, state.tick_time(state.next_tick + most_rows)});
+
+  state.ahead.clear();
+  for (std::int64_t tick = state.next_tick; state.tick_time(tick) < target; ++tick) {
+    state.ahead.push_back(state.row_at(simulation, state.tick_time(tick), false));
+  }
+  if (target == horizon && target > simulation.time()) state.ahead.push_back(state.row_at(simulation, target, true));
+  return target;
+}
+
+void Recorder::observe(const Simulation& simulation, std::span<const Event> events) {
+  State& state = *state_;
+  const double now = state.time = simulation.time();
+  for (ValueRow& row : state.ahead) {
+    if (row.before ? row.time == now && !events.empty() : row.time < now) state.writer.add(std::move(row));
+  }
+  state.ahead.clear();
+
+  bool at_tick = false;
+  while (state.tick_time(state.next_tick) <= now) at_tick = state.tick_time(state.next_tick++) == now;
+  const bool acted = !state.last_settled || state.last_settled->second != state.writer.journal_size();
+  if (at_tick || acted || !events.empty()) state.add_present_row(simulation);
+  for (const Event& event : events) state.writer.add(event);
+}
+
+bool Recorder::full() const { return state_->writer.full(); }
+
+Result<void> Recorder::flush() { return state_->commit(nullptr, false); }
+
+Result<void> Recorder::close(const Simulation& simulation) {
+  state_->time = simulation.time();
+  state_->add_present_row(simulation);
+  return state_->commit(nullptr, true);
+}
+
+}  // namespace isqs

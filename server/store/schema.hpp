@@ -1,0 +1,131 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace isqs {
+
+/// `isqs` in ASCII.
+inline constexpr std::int64_t kApplicationId = 0x69737173;
+inline constexpr std::int64_t kSchemaVersion = 1;
+
+/// How the journal spells each `JournalEntry::Kind`.
+inline constexpr std::array<std::string_view, 3> kJournalKinds = {"statements", "demonstration", "cancel"};
+
+/// Version 1, which every later release must open: change it by a migration, never here. Kinds are stored as words
+/// and variables by name, so that nothing in a file depends on the order of an enum or on the engine's layout.
+/// SQLite keeps these comments, and shows them to whoever opens the file.
+inline constexpr const char* kSchema = R"sql(
+CREATE TABLE sources (
+  -- Each text is kept once, however many sessions use it.
+  number INTEGER PRIMARY KEY,
+  name   TEXT NOT NULL,
+  text   TEXT NOT NULL
+) STRICT;
+CREATE INDEX sources_by_name ON sources (name);
+
+CREATE TABLE sessions (
+  number            INTEGER PRIMARY KEY AUTOINCREMENT,
+  id                TEXT NOT NULL UNIQUE,
+  scenario          TEXT NOT NULL,
+  source            INTEGER NOT NULL REFERENCES sources,
+  version           TEXT NOT NULL,     -- of the isqs that ran it
+  created           TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+  closed            TEXT,              -- null while it runs, and if its server died
+  time              REAL NOT NULL,     -- the simulated seconds up to which it is stored
+  tolerance         REAL NOT NULL,
+  seed              INTEGER NOT NULL,  -- 64 bits, to be read as unsigned
+  sample_interval   REAL NOT NULL,
+  sample_everything INTEGER NOT NULL,
+  parent            TEXT,              -- the id of the session that it is a fork of, which may be gone
+  forked_at         REAL,
+  inherited         INTEGER            -- how many journal entries are the parent's
+) STRICT;
+CREATE INDEX sessions_by_source ON sessions (source);
+
+CREATE TABLE imports (
+  session  INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  number   INTEGER NOT NULL,
+  importer TEXT NOT NULL,     -- the name of the source that asked
+  name     TEXT NOT NULL,     -- as it asked
+  bundled  INTEGER NOT NULL,
+  source   INTEGER NOT NULL REFERENCES sources,
+  PRIMARY KEY (session, number)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX imports_by_source ON imports (source);
+
+CREATE TABLE settings (
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  number  INTEGER NOT NULL,
+  name    TEXT NOT NULL,
+  value   TEXT NOT NULL,
+  PRIMARY KEY (session, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sample_requests (
+  -- Variables to sample besides inputs, faults, sensors and states.
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  number  INTEGER NOT NULL,
+  path    TEXT NOT NULL,
+  PRIMARY KEY (session, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE journal (
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  number  INTEGER NOT NULL,
+  created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+  time    REAL NOT NULL,
+  kind    TEXT NOT NULL,     -- statements, demonstration or cancel
+  runner  TEXT NOT NULL,
+  source  TEXT NOT NULL,     -- the name under which the statements were checked
+  text    TEXT NOT NULL,
+  action  INTEGER NOT NULL,  -- the one cancelled, or 0
+  stopped INTEGER NOT NULL,  -- whether the world had stopped
+  PRIMARY KEY (session, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE events (
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  number  INTEGER NOT NULL,
+  time    REAL NOT NULL,
+  kind    TEXT NOT NULL,
+  name    TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  hazard  INTEGER NOT NULL,
+  action  INTEGER NOT NULL,  -- the one that starts or ends, or 0
+  detail  TEXT NOT NULL,
+  PRIMARY KEY (session, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE jumps (
+  session      INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  event        INTEGER NOT NULL,
+  number       INTEGER NOT NULL,
+  variable     TEXT NOT NULL,
+  value_before REAL,
+  value_after  REAL,
+  PRIMARY KEY (session, event, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE variables (
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  number  INTEGER NOT NULL,
+  name    TEXT NOT NULL,
+  PRIMARY KEY (session, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE chunks (
+  session        INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  number         INTEGER NOT NULL,
+  first_time     REAL NOT NULL,
+  last_time      REAL NOT NULL,
+  row_count      INTEGER NOT NULL,
+  variable_count INTEGER NOT NULL,  -- it holds the session's first so many
+  encoding       TEXT NOT NULL,
+  data           BLOB NOT NULL,
+  PRIMARY KEY (session, number)
+) STRICT;
+)sql";
+
+}  // namespace isqs
