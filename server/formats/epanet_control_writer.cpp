@@ -1,0 +1,278 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/epanet_writer.hpp"
+
+namespace isqs::epanet {
+namespace {
+
+using Quantity = Premise::Quantity;
+
+/// Rules are not tested at time 0, but this soon after.
+constexpr std::string_view kFirstRuleTest = "1 s";
+
+bool is_timed(const Premise& premise) {
+  return premise.quantity == Quantity::kTime || premise.quantity == Quantity::kClockTime;
+}
+
+/// The first time at which the clock shows a timed premise's value.
+double first_time(const Premise& premise, const Options& options) {
+  if (premise.quantity == Quantity::kTime) return premise.value;
+  return std::fmod(premise.value - options.start_clock + kDay, kDay);
+}
+
+/// A junction's pressure is not known until the network is solved, so a control on one does not count.
+bool holds_at_start(const Premise& premise, const Network& network) {
+  if (is_timed(premise)) return first_time(premise, network.options) == 0;
+  const Node& node = network.nodes[premise.subject];
+  if (node.kind != Node::Kind::kTank) return false;
+  return premise.relation == Relation::kAtMost ? node.level <= premise.value : node.level >= premise.value;
+}
+
+std::string_view symbol(Relation relation) {
+  if (relation == Relation::kEqual) return "==";
+  if (relation == Relation::kUnequal) return "!=";
+  if (relation == Relation::kBelow) return "<";
+  if (relation == Relation::kAbove) return ">";
+  return relation == Relation::kAtMost ? "<=" : ">=";
+}
+
+std::string joined(const std::vector<std::string>& terms, std::string_view separator) {
+  return fmt::format("{}", fmt::join(terms, separator));
+}
+
+std::string any_of(const std::vector<std::string>& terms) {
+  return terms.size() == 1 ? terms.front() : "(" + joined(terms, " or ") + ")";
+}
+
+/// An order that stands for as long as its condition holds.
+struct StandingOrder {
+  std::string origin;     ///< For a comment.
+  std::string condition;  ///< Empty if it always stands.
+  Order order;
+  bool from_rule = false;
+  bool follows_pattern = false;  ///< The speed to set is the present factor of the pump's pattern.
+};
+
+class ControlWriter {
+ public:
+  explicit ControlWriter(const Network& network) : network_(network), units_(network.options.units) {}
+
+  std::string write() {
+    // Strongest first: the later of two controls, then the rules by priority and place, then patterns of speeds.
+    for (const Control& control : network_.controls) add_control(control);
+    std::ranges::reverse(standing_);
+    std::vector<std::size_t> ranked(network_.rules.size());
+    for (std::size_t place = 0; place < ranked.size(); ++place) ranked[place] = place;
+    std::ranges::stable_sort(ranked, std::greater(), [&](std::size_t place) { return network_.rules[place].priority; });
+    for (const std::size_t place : ranked) add_rule(place);
+    for (std::size_t link = 0; link < network_.links.size(); ++link) add_speed_pattern(link);
+
+    for (std::size_t rank = 0; rank < standing_.size(); ++rank) write_standing_order(rank);
+    return joined(blocks_, "\n");
+  }
+
+ private:
+  void add_control(const Control& control) {
+    if (!is_timed(control.premise)) {
+      standing_.push_back({.origin = control.text, .condition = condition(control.premise), .order = control.order});
+      return;
+    }
+    const StandingOrder order{.order = control.order};
+    blocks_.push_back(fmt::format("  // {}\n", control.text));
+    const std::string ringing = new_alarm(control.premise) + " is Ringing";
+    blocks_.back() += fmt::format("  when {} {{ if present({}) {{ {} }} }}\n", ringing,
+                                  name_of(network_.links[control.order.link]), assignments(order));
+  }
+
+  void add_rule(std::size_t place) {
+    const Rule& rule = network_.rules[place];
+    const std::string origin = "RULE " + rule.id;
+    blocks_.push_back(fmt::format("  // {}\n", origin));
+    std::vector<std::string> clauses;
+    for (const std::vector<Premise>& clause : rule.clauses) {
+      std::vector<std::string> premises;
+      premises.reserve(clause.size());
+      for (const Premise& premise : clause) premises.push_back(condition(premise));
+      clauses.push_back(any_of(premises));
+    }
+    const std::string holds = fmt::format("rule_holds[{}]", place + 1);
+    blocks_.back() += fmt::format("  let {} = {}\n", holds, joined(clauses, " and\n    "));
+    for (const Order& order : rule.then) standing_.push_back({origin, holds, order, true});
+    for (const Order& order : rule.otherwise) standing_.push_back({origin + ", ELSE", "not " + holds, order, true});
+  }
+
+  /// A pump that takes no other orders simply follows its pattern.
+  void add_speed_pattern(std::size_t link) {
+    const std::string& pattern = network_.links[link].speed_pattern;
+    if (pattern.empty() || !is_controlled(network_, link)) return;
+    standing_.push_back({.origin = "PATTERN " + pattern,
+                         .order = {.link = link, .change = {.closed = false}},
+                         .follows_pattern = true});
+  }
+
+  void write_standing_order(std::size_t rank) {
+    const StandingOrder& standing = standing_[rank];
+    std::vector<std::string> terms{fmt::format("present({})", name_of(network_.links[standing.order.link])),
+                                   would_change(standing)};
+    if (!standing.condition.empty()) terms.push_back(standing.condition);
+    for (std::size_t stronger = 0; stronger < rank; ++stronger) {
+      const StandingOrder& other = standing_[stronger];
+      if (other.order.link == standing.order.link && other.order.change != standing.order.change) {
+        terms.push_back(fmt::format("not ({})", other.condition));
+      }
+    }
+    const std::string delay = standing.from_rule ? fmt::format("delay = {}, ", kFirstRuleTest) : "";
+    blocks_.push_back(
+        fmt::format("  // {0}\n  control[{1}]: Control({2}due = {3})\n  when control[{1}] is Acting {{ {4} }}\n",
+                    standing.origin, rank + 1, delay, joined(terms, " and\n    "), assignments(standing)));
+  }
+
+  /// The inputs that an order sets besides `closed`, with their values.
+  std::vector<std::pair<std::string, std::string>> settings(const StandingOrder& standing) const {
+    const Link& link = network_.links[standing.order.link];
+    const LinkState& change = standing.order.change;
+    const std::string setting = setting_of(link);
+    std::vector<std::pair<std::string, std::string>> inputs;
+    if (standing.follows_pattern) inputs.emplace_back(setting, factor_of(link.speed_pattern));
+    if (change.setting) inputs.emplace_back(setting, literal(*change.setting, shown_setting(link, units_)));
+    if (change.regulating) inputs.emplace_back(name_of(link) + ".regulating", fmt::to_string(*change.regulating));
+    return inputs;
+  }
+
+  std::string assignments(const StandingOrder& standing) const {
+    std::string text =
+        fmt::format("{}.closed := {}", name_of(network_.links[standing.order.link]), *standing.order.change.closed);
+    for (const auto& [input, value] : settings(standing)) text += fmt::format("; {} := {}", input, value);
+    return text;
+  }
+
+  std::string would_change(const StandingOrder& standing) const {
+    const LinkState& change = standing.order.change;
+    const Link& link = network_.links[standing.order.link];
+    std::vector<std::string> differences{fmt::format("{}{}.closed", *change.closed ? "not " : "", name_of(link))};
+    if (standing.order.opens) return differences.front();
+    for (const auto& [input, value] : settings(standing)) differences.push_back(fmt::format("{} != {}", input, value));
+    return any_of(differences);
+  }
+
+  static std::string setting_of(const Link& link) {
+    return name_of(link) + (link.kind == Link::Kind::kPump ? ".speed" : ".setting");
+  }
+
+  /// Declares an alarm in the block being written, and gives its name.
+  std::string new_alarm(const Premise& premise) {
+    std::string name = fmt::format("alarm[{}]", ++alarms_);
+    blocks_.back() += fmt::format("  {}: Alarm(at = {}{})\n", name, time_literal(first_time(premise, network_.options)),
+                                  premise.quantity == Quantity::kClockTime ? ", daily = true" : "");
+    return name;
+  }
+
+  std::string condition(const Premise& premise) {
+    switch (premise.quantity) {
+      case Quantity::kTime:
+      case Quantity::kClockTime:
+        return time_condition(premise);
+      case Quantity::kSystemDemand:
+        return comparison("sum(max(junction.delivered, 0) for junction in Junction)", premise, units_.shown_flow);
+      case Quantity::kFlow:
+      case Quantity::kSetting:
+      case Quantity::kOpen:
+      case Quantity::kClosed:
+      case Quantity::kActive:
+        return link_condition(premise, network_.links[premise.subject]);
+      default:
+        return node_condition(premise, network_.nodes[premise.subject]);
+    }
+  }
+
+  std::string time_condition(const Premise& premise) {
+    if (premise.relation == Relation::kEqual) return new_alarm(premise) + " is Ringing";
+    if (premise.relation == Relation::kUnequal) return new_alarm(premise) + " is not Ringing";
+    const std::string clock = premise.quantity == Quantity::kTime
+                                  ? "time"
+                                  : fmt::format("mod(time + {}, 24 h)", time_literal(network_.options.start_clock));
+    return fmt::format("{} {} {}", clock, symbol(premise.relation), time_literal(premise.value));
+  }
+
+  std::string node_condition(Premise premise, const Node& node) const {
+    const std::string name = name_of(node);
+    const bool junction = node.kind == Node::Kind::kJunction;
+    if (premise.quantity == Quantity::kDemand) {
+      return comparison(name + (junction ? ".delivered" : ".inflow"), premise, units_.shown_flow);
+    }
+    if (premise.quantity == Quantity::kFillTime || premise.quantity == Quantity::kDrainTime) {
+      const bool fills = premise.quantity == Quantity::kFillTime;
+      return fmt::format("({1}{0}.inflow > flow_band and {0}.{2} {3} {1}{0}.inflow * {4})", name, fills ? "" : "-",
+                         fills ? "room" : "reserve", symbol(premise.relation), time_literal(premise.value));
+    }
+    if (premise.quantity == Quantity::kLevel && node.kind != Node::Kind::kReservoir) {
+      return comparison(name + (junction ? ".pressure" : ".level"), premise, units_.length());
+    }
+    if (premise.quantity == Quantity::kLevel) premise.value += node.elevation;
+    return comparison(name + ".head", premise, units_.length());
+  }
+
+  std::string link_condition(const Premise& premise, const Link& link) const {
+    if (premise.quantity == Quantity::kFlow) {
+      return comparison(fmt::format("abs({}.flow)", name_of(link)), premise, units_.shown_flow);
+    }
+    if (premise.quantity == Quantity::kSetting)
+      return comparison(setting_of(link), premise, shown_setting(link, units_));
+    return fmt::format("{}({})", premise.relation == Relation::kUnequal ? "not " : "", status(premise.quantity, link));
+  }
+
+  static std::string status(Quantity status, const Link& link) {
+    const std::string name = name_of(link);
+    const bool regulator = link.holds_pressure() || link.kind == Link::Kind::kFcv;
+    const bool always_active = link.kind == Link::Kind::kTcv || link.kind == Link::Kind::kPbv;
+    const std::string_view open = link.kind == Link::Kind::kPump ? "Running" : "Open";
+    if (status == Quantity::kClosed) {
+      return fmt::format("{} is not {}{}", name, open, regulator ? fmt::format(" and {} is not Active", name) : "");
+    }
+    if (always_active) {
+      return fmt::format("{0} is Open and {1}{0}.regulating", name, status == Quantity::kOpen ? "not " : "");
+    }
+    if (status == Quantity::kOpen) return fmt::format("{} is {}", name, open);
+    return regulator ? name + " is Active" : "false";
+  }
+
+  static std::string comparison(const std::string& quantity, const Premise& premise, ShownUnit unit) {
+    const std::string value = literal(premise.value, unit);
+    if (premise.relation != Relation::kEqual && premise.relation != Relation::kUnequal) {
+      return fmt::format("{} {} {}", quantity, symbol(premise.relation), value);
+    }
+    return fmt::format("abs({} - {}) {} {}", quantity, value, premise.relation == Relation::kEqual ? "<=" : ">",
+                       literal(premise.slack, unit));
+  }
+
+  const Network& network_;
+  const Units& units_;
+  std::vector<StandingOrder> standing_;
+  std::vector<std::string> blocks_;
+  int alarms_ = 0;
+};
+
+}  // namespace
+
+bool is_controlled(const Network& network, std::size_t link) {
+  const auto names_it = [&](const Order& order) { return order.link == link; };
+  return std::ranges::any_of(network.controls, names_it, &Control::order) ||
+         std::ranges::any_of(network.rules, [&](const Rule& rule) {
+           return std::ranges::any_of(rule.then, names_it) || std::ranges::any_of(rule.otherwise, names_it);
+         });
+}
+
+LinkState initial_state(const Network& network, std::size_t link) {
+  LinkState state = network.links[link].state;
+  for (const Control& control : network.controls) {
+    if (control.order.link == link && holds_at_start(control.premise, network)) state.apply(control.order.change);
+  }
+  return state;
+}
+
+std::string write_controls(const Network& network) { return ControlWriter(network).write(); }
+
+}  // namespace isqs::epanet
