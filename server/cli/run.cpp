@@ -128,17 +128,13 @@ int run(const RunOptions& options) {
   if (options.every && !(*options.every > 0 && std::isfinite(*options.every))) {
     return refuse({.message = fmt::format("--every must be more than 0, not {}", *options.every)});
   }
-  std::vector<std::string> expressions;
-  for (const std::string& list : options.vars) {
-    for (std::string& item : split_list(list)) expressions.push_back(std::move(item));
-  }
 
   Stopwatch stopwatch;
   Timings timings;
   auto playback = Playback::prepare(options.playback, [&](bool starts) { timings.on_edit(starts); });
   if (!playback) return refuse(playback.error());
   timings.build_ms = stopwatch.lap();
-  auto trace = Trace::create(playback->simulation(), playback->added_parts(), expressions, options.every);
+  auto trace = Trace::create(playback->simulation(), playback->added_parts(), split_lists(options.vars), options.every);
   if (!trace) return refuse(trace.error());
   auto reports = open_reports(options, playback->model());
   if (!reports) return refuse(reports.error());

@@ -7,21 +7,13 @@
 #include <limits>
 
 #include "cli/playback.hpp"
+#include "cognition/trimmed.hpp"
 #include "formats/columns.hpp"
 
 namespace isqs {
 namespace {
 
-std::string trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1));
-}
-
-}  // namespace
-
-std::vector<std::string> split_list(std::string_view list) {
-  std::vector<std::string> items;
+void split_list(std::string_view list, std::vector<std::string>& items) {
   std::size_t start = 0;
   int depth = 0;
   bool quoted = false;
@@ -36,11 +28,18 @@ std::vector<std::string> split_list(std::string_view list) {
     } else if (letter == ')' || letter == ']') {
       --depth;
     } else if (letter == ',' && depth == 0) {
-      items.push_back(trimmed(list.substr(start, at - start)));
+      items.emplace_back(trimmed(list.substr(start, at - start)));
       start = at + 1;
     }
   }
-  items.push_back(trimmed(list.substr(start)));
+  items.emplace_back(trimmed(list.substr(start)));
+}
+
+}  // namespace
+
+std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) split_list(list, items);
   return items;
 }
 

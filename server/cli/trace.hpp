@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,8 +11,8 @@
 
 namespace isqs {
 
-/// Splits `a,max(b, c),link["1,2"].flow` at the commas between its items, and trims them.
-std::vector<std::string> split_list(std::string_view list);
+/// Splits lists such as `a,max(b, c),link["1,2"].flow` at the commas between their items, and trims them.
+std::vector<std::string> split_lists(const std::vector<std::string>& lists);
 
 /// The CSV that `isqs run` writes to standard output. It only reads the simulation, which must outlive it.
 class Trace {

@@ -4,14 +4,10 @@
 
 #include <algorithm>
 
+#include "cognition/trimmed.hpp"
+
 namespace isqs {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
-}
 
 /// Whether `path` is `subject` or lies inside it. `node` takes in `node[3]`.
 bool is_within(std::string_view path, std::string_view subject) {

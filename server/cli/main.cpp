@@ -1,0 +1,265 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+#include <exception>
+
+#include "cli/ask.hpp"
+#include "cli/check.hpp"
+#include "cli/exit_status.hpp"
+#include "cli/export.hpp"
+#include "cli/import.hpp"
+#include "cli/local_shell.hpp"
+#include "cli/remote_shell.hpp"
+#include "cli/replay.hpp"
+#include "cli/run.hpp"
+#include "cli/serve.hpp"
+#include "cli/sessions.hpp"
+#include "cli/shell.hpp"
+#include "cognition/trimmed.hpp"
+#include "formats/bundle.hpp"
+
+namespace isqs {
+namespace {
+
+constexpr const char* kModelHelp = "An .isq or EPANET .inp file, or a bundled scenario's name";
+
+/// Has `target` filled with seconds, from `90`, `1.5min` or `"2 h"`.
+template <class Time>
+void add_time(CLI::App& command, const std::string& names, Time& target, const std::string& help) {
+  const auto read = [&target, names](const std::string& text) {
+    const auto seconds = parse_duration(text);
+    if (!seconds) throw CLI::ValidationError(names, seconds.error().message);
+    target = *seconds;
+  };
+  command.add_option_function<std::string>(names, read, help)->type_name("TIME");
+}
+
+/// One value for each use of the option, taken as it is: CLI11 would read `[1, 2]` as a list of its own.
+void add_repeating(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
+                   const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take](const CLI::results_t& texts) {
+    for (const std::string& text : texts) take(text);
+    return true;
+  };
+  command.add_option(name, take_all, help)->type_name(type)->take_all();
+}
+
+void add_setting(const std::string& text, WorldOptions& world) {
+  // An index in quotes may hold the sign too.
+  bool quoted = false;
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    quoted ^= text[at] == '"';
+    if (quoted || text[at] != '=') continue;
+    world.settings.emplace_back(trimmed(std::string_view(text).substr(0, at)), text.substr(at + 1));
+    return;
+  }
+  throw CLI::ValidationError("--set " + text, "write it as NAME=VALUE, such as --set valve.opening=0.5");
+}
+
+void add_world_options(CLI::App& command, WorldOptions& world) {
+  add_repeating(command, "--set", "NAME=VALUE", "A parameter, input, fault or start value; repeats",
+                [&world](const std::string& text) { add_setting(text, world); });
+  command.add_option("--as", world.role, "The role to act in (instructor)")->type_name("ROLE");
+  command.add_option("--tolerance", world.tolerance, "The relative tolerance (1e-6)")->type_name("R");
+  const auto read_seed = [&world](const std::string& text) {
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), world.seed);
+    if (problem != std::errc() || end != text.data() + text.size()) {
+      throw CLI::ValidationError("--seed " + text, "it must be a whole number from 0 to 2^64 - 1");
+    }
+  };
+  command.add_option_function<std::string>("--seed", read_seed, "The seed of random choices (0)")->type_name("N");
+}
+
+void add_playback_options(CLI::App& command, PlaybackOptions& playback) {
+  command.add_option("MODEL", playback.world.model, kModelHelp)->required()->type_name("");
+  command.add_option("--script", playback.script, "Statements to run in place of the scenario's script")
+      ->type_name("FILE");
+  add_world_options(command, playback.world);
+}
+
+void add_database(CLI::App& command, std::string& database) {
+  command.add_option("--db", database, fmt::format("The database of sessions ({})", kDefaultDatabase))
+      ->type_name("FILE");
+}
+
+void add_session(CLI::App& command, std::string& session) {
+  command.add_option("SESSION", session, "An id, the start of one, or `last`")->required()->type_name("");
+}
+
+std::string footer() {
+  std::string scenarios;
+  for (const BundledFile& file : bundled_scenarios()) scenarios += fmt::format(" {}", file.name);
+  return fmt::format(
+      "Bundled scenarios:{}\n\n"
+      "Try:\n"
+      "  isqs shell pipeline\n"
+      "  isqs run tank --until 10min --every 30 --vars tank.level\n"
+      "  isqs COMMAND --help",
+      scenarios);
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "isqs " ISQS_VERSION, "Print the version and exit");
+    app_.require_subcommand(0, 1);
+    define_serve();
+    define_shell();
+    define_run();
+    define_check();
+    define_ask();
+    define_import();
+    define_stored();
+    app_.footer(footer());
+  }
+
+  int execute(int count, const char* const* arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::ParseError& problem) {
+      if (problem.get_exit_code() == 0) return app_.exit(problem);
+      const auto given = app_.get_subcommands();
+      return refuse({.message = fmt::format("{}\nSee `isqs {}--help`.", problem.what(),
+                                            given.empty() ? "" : given.front()->get_name() + " ")});
+    }
+    return chosen_ ? chosen_() : refuse({.message = app_.help()});
+  }
+
+ private:
+  CLI::App& define(const std::string& name, const std::string& help, const std::function<int()>& command) {
+    return *app_.add_subcommand(name, help)->callback([this, command] { chosen_ = command; });
+  }
+
+  void define_serve() {
+    CLI::App& command = define("serve", "Serve sessions over gRPC", [this] { return serve(serve_); });
+    command.add_option("--host", serve_.host, fmt::format("The address to listen on ({})", serve_.host))
+        ->type_name("ADDRESS");
+    command.add_option("--port", serve_.port, fmt::format("The port; 0 takes any free one ({})", serve_.port))
+        ->type_name("N")
+        ->check(CLI::Range(0, 65535).description(""));
+    add_database(command, serve_.database);
+    command.add_option("--log-level", serve_.log_level, "debug, info, warn, error or off (info)")
+        ->type_name("LEVEL")
+        ->check(CLI::IsMember({"debug", "info", "warn", "error", "off"}).description(""));
+  }
+
+  void define_shell() {
+    CLI::App& command = define("shell", "Act on a world and question it, by hand", [this] { return open_shell(); });
+    auto* model = command.add_option("MODEL", world_.model, kModelHelp)->type_name("");
+    command.add_option("--server", server_, "Make the world a session on this server")->type_name("ADDRESS");
+    auto* session = command.add_option("--session", session_, "Join a session on the server")->type_name("ID");
+    add_world_options(command, world_);
+    session->excludes(model)->excludes("--set")->excludes("--tolerance")->excludes("--seed");
+  }
+
+  void define_run() {
+    CLI::App& command = define("run", "Simulate as fast as possible, and write CSV", [this] { return run(run_); });
+    add_playback_options(command, run_.playback);
+    add_time(command, "--until", run_.playback.until, "The end, such as 90 or 1.5min (when the script ends)");
+    add_time(command, "--every", run_.every, "The time between rows (only the first and the last)");
+    add_repeating(command, "--vars", "A,B.C", "The columns: names or expressions (inputs, sensors and states)",
+                  [this](const std::string& list) { run_.vars.push_back(list); });
+    add_repeating(command, "--fail-on", "hazard", "Exit with 1 if a hazard starts", [this](const std::string& what) {
+      if (what != "hazard") throw CLI::ValidationError("--fail-on " + what, "the only choice is hazard");
+      run_.fail_on_hazard = true;
+    });
+    command.add_option("--events", run_.events, "Write every event, as JSON Lines")->type_name("FILE");
+    command.add_option("--stats", run_.stats, "Write counts and timings, as JSON")->type_name("FILE");
+  }
+
+  void define_check() {
+    CLI::App& command = define("check", "Find the mistakes in models", [this] { return check(check_); });
+    command.add_option("MODEL", check_.models, kModelHelp)->required()->type_name("");
+    command.add_option("--script", check_.script, "Statements to check against the model")->type_name("FILE");
+    add_repeating(command, "--set", "NAME=VALUE", "A parameter, input, fault or start value; repeats",
+                  [this](const std::string& text) { add_setting(text, check_.world); });
+  }
+
+  void define_ask() {
+    CLI::App& command = define("ask", "Run to a time, and answer a question", [this] {
+      ask_.question = fmt::to_string(fmt::join(question_, " "));
+      return ask(ask_);
+    });
+    add_playback_options(command, ask_.playback);
+    command.add_option("QUESTION", question_, "`state`, or `state PART`")->required()->type_name("");
+    add_time(command, "--at,--until", ask_.playback.until, "The time to ask at (when the script ends)");
+    command.add_flag("--json", ask_.json, "Answer in JSON");
+  }
+
+  void define_import() {
+    CLI::App& command = define("import", "Print an EPANET network as .isq", [this] { return import_model(file_); });
+    command.add_option("FILE", file_, "An .inp file")->required()->type_name("");
+  }
+
+  void define_stored() {
+    CLI::App& list = define("sessions", "List stored sessions", [this] { return list_sessions(database_, json_); });
+    add_database(list, database_);
+    list.add_flag("--json", json_, "Write JSON Lines");
+
+    CLI::App& write = define("export", "Write a stored session as CSV or JSON Lines", [this] {
+      export_.database = database_;
+      return export_session(export_);
+    });
+    add_session(write, export_.session);
+    write.add_option("WHAT", export_.what, "values, events or journal (values)")
+        ->type_name("")
+        ->check(CLI::IsMember({"values", "events", "journal"}).description(""));
+    add_database(write, database_);
+    write.add_option("--format", export_.format, "csv or jsonl (csv)")
+        ->type_name("FORMAT")
+        ->check(CLI::IsMember({"csv", "jsonl"}).description(""));
+    add_repeating(write, "--vars", "A,B.C", "The variables (all that were kept)",
+                  [this](const std::string& names) { export_.vars.push_back(names); });
+    add_time(write, "--from", export_.from, "Leave out what is earlier");
+    add_time(write, "--until", export_.until, "Leave out what is later");
+
+    CLI::App& again = define("replay", "Run a stored session again, and say whether it matches",
+                             [this] { return replay_session(database_, session_); });
+    add_session(again, session_);
+    add_database(again, database_);
+  }
+
+  int open_shell() {
+    if (auto sound = check_options(world_); !sound) return refuse(sound.error());
+    if (server_.empty() && !session_.empty()) server_ = fmt::format("{}:{}", serve_.host, serve_.port);
+    if (!server_.empty() && session_.empty() && world_.model.empty()) {
+      return refuse({.message = "--server needs a MODEL for a new session, or --session ID to join one"});
+    }
+    const auto world = server_.empty() ? open_local_shell(world_) : open_remote_shell(server_, session_, world_);
+    return world ? shell(**world) : refuse(world.error());
+  }
+
+  CLI::App app_{"Simulates plants that are taken apart while they run.", "isqs"};
+  std::function<int()> chosen_;
+
+  ServeOptions serve_;
+  RunOptions run_;
+  CheckOptions check_;
+  AskOptions ask_;
+  ExportOptions export_;
+  WorldOptions world_;
+  std::vector<std::string> question_;
+  std::string server_;
+  std::string session_;
+  std::string file_;
+  std::string database_ = kDefaultDatabase;
+  bool json_ = false;
+};
+
+}  // namespace
+}  // namespace isqs
+
+int main(int argc, char** argv) {
+  // A closed pipe and a file that is too large then show as failed writes, which every command reports.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return isqs::CommandLine().execute(argc, argv);
+  } catch (const std::bad_alloc&) {
+    return isqs::report({.message = "isqs ran out of memory"}, isqs::kExitFailed);
+  } catch (const std::exception& fault) {
+    return isqs::report({.message = fmt::format("internal error: {}", fault.what())}, isqs::kExitFailed);
+  }
+}
