@@ -1,0 +1,10 @@
+add_library(isqs_client STATIC src/client.cpp src/session.cpp)
+add_library(isqs::client ALIAS isqs_client)
+target_include_directories(isqs_client PUBLIC include)
+target_link_libraries(isqs_client PUBLIC isqs_messages PRIVATE isqs_proto)
+target_compile_features(isqs_client PUBLIC cxx_std_20)
+target_compile_options(isqs_client PRIVATE -Wall -Wextra -Werror)
+
+add_executable(fill_tank examples/fill_tank.cpp)
+target_link_libraries(fill_tank PRIVATE isqs::client)
+target_compile_options(fill_tank PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers)

@@ -1,0 +1,206 @@
+#include "isqs/client.hpp"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+
+#include <cmath>
+#include <deque>
+
+#include "connection.hpp"
+
+namespace isqs::client {
+
+using Stub = Connection::Stub;
+
+Connection::Connection(std::string server) : address(std::move(server)) {
+  grpc::ChannelArguments arguments;
+  // The full frame of a large plant is over the default of 4 MB.
+  arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  // A proxy from the environment would look for a local server on its own machine.
+  if (address.starts_with("127.") || address.starts_with("localhost:") || address.starts_with("[::1]:")) {
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  }
+  stub = v1::Simulator::NewStub(grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+}
+
+Error Connection::error(const grpc::Status& status, const grpc::ClientContext& context) const {
+  const auto& trailers = context.GetServerTrailingMetadata();
+  if (const auto reason = trailers.find("isqs-reason"); reason != trailers.end()) {
+    return make_error(status.error_code(), {reason->second.begin(), reason->second.end()}, status.error_message());
+  }
+  return make_error(status.error_code(), "", "no answer from the server at " + address + ": " + status.error_message());
+}
+
+Error make_error(grpc::StatusCode code, const std::string& reason, const std::string& message) {
+  v1::Error error;
+  error.set_code(code);
+  error.set_reason(reason);
+  error.set_message(message);
+  return Error(std::move(error));
+}
+
+Value Value::text(const std::string& text) {
+  v1::Value message;
+  message.set_text(text);
+  return message;
+}
+
+Value Value::vector(const std::vector<double>& elements) {
+  v1::Value message;
+  message.mutable_vector()->mutable_elements()->Add(elements.begin(), elements.end());
+  return message;
+}
+
+Client::Client(const std::string& address) : connection_(std::make_shared<Connection>(address)) {}
+
+Session Client::create(const std::string& scenario, const JoinOptions& options) const {
+  v1::CreateSessionRequest request;
+  request.set_scenario(scenario);
+  return create(request, options);
+}
+
+Session Client::create(const v1::CreateSessionRequest& request, const JoinOptions& options) const {
+  const std::string id = connection_->call(&Stub::CreateSession, request).id();
+  try {
+    return join(id, options);
+  } catch (const Error& error) {
+    // The caller would never learn the id of a session that it was refused a place in.
+    if (!error.reason().empty()) erase(id);
+    throw;
+  }
+}
+
+Session Client::join(const std::string& session_id, const JoinOptions& options) const {
+  return {connection_, session_id, options};
+}
+
+std::vector<v1::Session> Client::sessions() const {
+  std::vector<v1::Session> sessions;
+  v1::ListSessionsRequest request;
+  do {
+    const v1::ListSessionsResponse page = connection_->call(&Stub::ListSessions, request);
+    sessions.insert(sessions.end(), page.sessions().begin(), page.sessions().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return sessions;
+}
+
+void Client::end(const std::string& session_id) const {
+  v1::EndSessionRequest request;
+  request.set_session_id(session_id);
+  connection_->call(&Stub::EndSession, request);
+}
+
+void Client::erase(const std::string& session_id) const {
+  v1::DeleteSessionRequest request;
+  request.set_session_id(session_id);
+  connection_->call(&Stub::DeleteSession, request);
+}
+
+std::vector<v1::Event> Client::events(const std::string& session_id, std::int64_t after_sequence) const {
+  std::vector<v1::Event> events;
+  v1::ListEventsRequest request;
+  request.set_session_id(session_id);
+  request.set_after_sequence(after_sequence);
+  do {
+    const v1::ListEventsResponse page = connection_->call(&Stub::ListEvents, request);
+    events.insert(events.end(), page.events().begin(), page.events().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return events;
+}
+
+v1::ListSamplesResponse Client::samples(const std::string& session_id,
+                                        const std::vector<std::string>& variables) const {
+  v1::ListSamplesResponse all;
+  v1::ListSamplesRequest request;
+  request.set_session_id(session_id);
+  request.mutable_variables()->Add(variables.begin(), variables.end());
+  do {
+    const v1::ListSamplesResponse page = connection_->call(&Stub::ListSamples, request);
+    *all.mutable_variables() = page.variables();
+    all.mutable_samples()->MergeFrom(page.samples());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  // A running session may have gained variables between two pages.
+  for (v1::Sample& sample : *all.mutable_samples()) sample.mutable_values()->Resize(all.variables_size(), std::nan(""));
+  return all;
+}
+
+struct Watch::State {
+  State() = default;
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  ~State() {
+    context.TryCancel();
+    if (reader) reader->Finish();
+  }
+
+  std::optional<v1::Frame> read() {
+    v1::Frame frame;
+    if (!reader) return std::nullopt;
+    if (reader->Read(&frame)) return frame;
+    const grpc::Status status = std::exchange(reader, nullptr)->Finish();
+    ending = connection->error(status, context);
+    if (status.error_code() == grpc::CANCELLED || ending->reason() == "SESSION_ENDED") return std::nullopt;
+    throw Error(*ending);
+  }
+
+  std::shared_ptr<Connection> connection;
+  grpc::ClientContext context;
+  std::unique_ptr<grpc::ClientReader<v1::Frame>> reader;
+  std::optional<Error> ending;
+  std::optional<v1::Frame> first;
+  std::map<std::string, v1::Value> values;
+  std::deque<v1::Notice> notices;
+  std::uint64_t last_frame = 0;
+};
+
+Watch::Watch(std::shared_ptr<Connection> connection, const v1::WatchRequest& request)
+    : state_(std::make_unique<State>()) {
+  state_->connection = std::move(connection);
+  state_->reader = state_->connection->stub->Watch(&state_->context, request);
+  state_->first = state_->read();
+  if (!state_->first) throw Error(*state_->ending);
+}
+
+Watch::Watch(Watch&& other) noexcept = default;
+Watch& Watch::operator=(Watch&& other) noexcept = default;
+Watch::~Watch() = default;
+
+std::optional<v1::Frame> Watch::next() {
+  constexpr std::size_t kMaxNotices = 4096;
+  std::optional<v1::Frame> frame = state_->first ? std::exchange(state_->first, std::nullopt) : state_->read();
+  if (!frame) return frame;
+  if (frame->full()) state_->values.clear();
+  for (const auto& entry : frame->values()) {
+    if (entry.second.kind_case() == v1::Value::KIND_NOT_SET) {
+      state_->values.erase(entry.first);
+    } else {
+      state_->values[entry.first] = entry.second;
+    }
+  }
+  state_->notices.insert(state_->notices.end(), frame->notices().begin(), frame->notices().end());
+  while (state_->notices.size() > kMaxNotices) state_->notices.pop_front();
+  state_->last_frame = frame->number();
+  return frame;
+}
+
+v1::Notice Watch::next_notice() {
+  while (state_->notices.empty()) {
+    if (!next()) throw Error(*state_->ending);
+  }
+  v1::Notice notice = std::move(state_->notices.front());
+  state_->notices.pop_front();
+  return notice;
+}
+
+void Watch::stop() { state_->context.TryCancel(); }
+
+const std::map<std::string, v1::Value>& Watch::values() const { return state_->values; }
+
+std::uint64_t Watch::last_frame() const { return state_->last_frame; }
+
+}  // namespace isqs::client

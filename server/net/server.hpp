@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "store/store.hpp"
+
+namespace isqs {
+
+/// The sessions of one store, served over gRPC with health and reflection.
+class Server {
+ public:
+  /// Port 0 takes any free one. It fails if the address cannot be listened on.
+  static Result<std::unique_ptr<Server>> start(Store store, const std::string& host, int port);
+  /// Ends every session, closes its trace, and tells the clients that are still there.
+  ~Server();
+
+  /// `HOST:PORT`, with the port that it got.
+  const std::string& address() const;
+
+ private:
+  struct State;
+  explicit Server(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace isqs

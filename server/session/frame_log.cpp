@@ -1,0 +1,150 @@
+#include "session/frame_log.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "session/messages.hpp"
+#include "session/path.hpp"
+
+namespace isqs {
+namespace {
+
+/// How far back a watcher can resume, in events and changes to actions.
+constexpr std::size_t kMaxNews = 4096;
+
+/// The entries of a map by path that are `whole` or in it; all of them if `whole` is empty.
+template <class Map, class Visit>
+void for_each_within(Map& map, const std::string& whole, Visit visit) {
+  for (auto entry = map.lower_bound(whole); entry != map.end() && entry->first.starts_with(whole); ++entry) {
+    if (whole.empty() || is_within(entry->first, whole)) visit(entry->first, entry->second);
+  }
+}
+
+}  // namespace
+
+template <class Message>
+void FrameLog::Tracked<Message>::update(Message fresh, std::uint64_t revision) {
+  if (changed != 0 && fresh.SerializeAsString() == message.SerializeAsString()) return;
+  message = std::move(fresh);
+  changed = revision;
+}
+
+void FrameLog::add_news(std::span<const Event> events, std::span<const ActionId> actions) {
+  last_news_ = ++revision_;
+  for (const Event& event : events) {
+    remember(to_message(event, ++last_sequence_));
+    if (event.action != 0) remember(event.action);
+  }
+  for (const ActionId action : actions) remember(action);
+}
+
+void FrameLog::remember(std::variant<v1::Event, ActionId> item) {
+  news_.push_back({revision_, std::move(item)});
+  if (news_.size() <= kMaxNews) return;
+  oldest_resumable_ = news_.front().revision;
+  news_.pop_front();
+}
+
+Result<void> FrameLog::check(const Simulation& simulation, const v1::Selection& selection) {
+  if (selection.events_only() || selection.paths().empty()) return {};
+  refresh_structure(simulation);
+  for (const std::string& path : selection.paths()) {
+    bool found = parts_.contains(path);
+    for_each_within(slots_, path, [&](const std::string&, const Slot&) { found = true; });
+    if (found) continue;
+    // A variable of a mode that is not in force is known only to the checker.
+    const auto checked = check_expression(simulation.program(), {"selection", path}, simulation.added_parts());
+    if (is_path(path) && checked && (*checked)->expression->kind == Expression::Kind::kMember) continue;
+    return Error{Reason::kUnknownName, "there is no part, port or variable " + quote(path) + " to select"};
+  }
+  return {};
+}
+
+v1::Frame FrameLog::frame(const Simulation& simulation, const v1::Selection& selection, std::uint64_t after) {
+  if (after < oldest_resumable_ || after > revision_) after = 0;
+  v1::Frame frame;
+  frame.set_number(revision_);
+  frame.set_full(after == 0);
+  frame.set_time(simulation.time());
+  frame.set_last_event_sequence(last_sequence_);
+  if (simulation.stopped()) *frame.mutable_stopped() = to_message(*simulation.stopped());
+
+  if (!selection.events_only()) {
+    refresh_structure(simulation);
+    if (selection.paths().empty()) add_values(simulation, "", after, frame);
+    for (const std::string& path : selection.paths()) add_values(simulation, path, after, frame);
+    add_parts(selection, after, frame);
+  }
+
+  if (std::exchange(situation_read_, revision_) != revision_) situation_.update(situation_of(simulation), revision_);
+  if (situation_.changed > after) *frame.mutable_situation() = situation_.message;
+
+  if (frame.full()) {
+    for (const ActionInfo& action : simulation.running_actions()) frame.add_actions()->set_id(action.id);
+  } else {
+    add_news_since(after, frame);
+  }
+  return frame;
+}
+
+void FrameLog::refresh_structure(const Simulation& simulation) {
+  if (std::exchange(structure_version_, simulation.structure_version()) == simulation.structure_version()) return;
+  for (auto& [path, slot] : slots_) slot.declaration = nullptr;
+  std::set<std::string> listed;
+  for (const PartInfo& part : simulation.parts()) {
+    listed.insert(part.path);
+    parts_[part.path].update(to_message(part), revision_);
+    for (const VariableInfo& variable : part.variables) {
+      Slot& slot = slots_[variable.path];
+      slot.id = variable.id;
+      slot.declaration = variable.declaration;
+    }
+  }
+  // The sub-parts of a part whose name another has taken.
+  for (auto& [path, part] : parts_) {
+    if (listed.contains(path)) continue;
+    v1::PartState gone;
+    gone.set_path(path);
+    part.update(std::move(gone), revision_);
+  }
+}
+
+void FrameLog::add_values(const Simulation& simulation, const std::string& within, std::uint64_t after,
+                          v1::Frame& frame) {
+  for_each_within(slots_, within, [&](const std::string& path, Slot& slot) {
+    if (slot.read != revision_) {
+      Reading value = slot.declaration != nullptr ? simulation.read(slot.id, simulation.time()) : Reading{};
+      if (slot.read == 0 || value != slot.value) slot.changed = revision_;
+      slot.value = std::move(value);
+      slot.read = revision_;
+    }
+    if (slot.changed <= after) return;
+    v1::Value value = slot.declaration != nullptr ? to_message(slot.value, slot.declaration->type) : v1::Value{};
+    if (frame.full() && value.kind_case() == v1::Value::KIND_NOT_SET) return;
+    (*frame.mutable_values())[path] = std::move(value);
+  });
+}
+
+void FrameLog::add_parts(const v1::Selection& selection, std::uint64_t after, v1::Frame& frame) const {
+  for (const auto& entry : parts_) {
+    if (entry.second.changed <= after) continue;
+    const auto selects = [&](const std::string& whole) { return whole.empty() || is_within(entry.first, whole); };
+    if (selection.paths().empty() || std::any_of(selection.paths().begin(), selection.paths().end(), selects)) {
+      *frame.add_parts() = entry.second.message;
+    }
+  }
+}
+
+void FrameLog::add_news_since(std::uint64_t after, v1::Frame& frame) const {
+  std::set<ActionId> actions;
+  for (auto news = std::ranges::upper_bound(news_, after, {}, &News::revision); news != news_.end(); ++news) {
+    if (const auto* event = std::get_if<v1::Event>(&news->item)) {
+      *frame.add_events() = *event;
+    } else {
+      actions.insert(std::get<ActionId>(news->item));
+    }
+  }
+  for (const ActionId action : actions) frame.add_actions()->set_id(action);
+}
+
+}  // namespace isqs

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "actions/simulation.hpp"
+#include "isqs/v1/world.pb.h"
+
+namespace isqs {
+
+/// Remembers in which revision of a session each thing last changed.
+///
+/// So all that a watcher needs is the number of its last frame: a slow one gets merged frames, and one that comes back
+/// resumes, with no queue for either. Values are read only when a frame asks for them.
+class FrameLog {
+ public:
+  /// Grows with every change.
+  std::uint64_t revision() const { return revision_; }
+  /// The last revision in which more happened than time passing.
+  std::uint64_t last_news() const { return last_news_; }
+
+  // One of these must follow every change to the simulation.
+  void time_passed() { ++revision_; }
+  void add_news(std::span<const Event> events = {}, std::span<const ActionId> actions = {});
+
+  /// Fails if a path names nothing.
+  Result<void> check(const Simulation& simulation, const v1::Selection& selection);
+  /// What has changed since the frame `after`, or a full frame if that is 0 or too long ago. Of actions it gives
+  /// only the ids.
+  v1::Frame frame(const Simulation& simulation, const v1::Selection& selection, std::uint64_t after);
+
+ private:
+  struct Slot {
+    VariableId id;
+    const Member* declaration = nullptr;  ///< Null once the variable has ceased to exist.
+    Reading value;
+    std::uint64_t read = 0;
+    std::uint64_t changed = 0;
+  };
+
+  template <class Message>
+  struct Tracked {
+    Message message;
+    std::uint64_t changed = 0;
+
+    void update(Message fresh, std::uint64_t revision);
+  };
+
+  struct News {
+    std::uint64_t revision = 0;
+    std::variant<v1::Event, ActionId> item;
+  };
+
+  void remember(std::variant<v1::Event, ActionId> item);
+  void refresh_structure(const Simulation& simulation);
+  void add_values(const Simulation& simulation, const std::string& within, std::uint64_t after, v1::Frame& frame);
+  void add_parts(const v1::Selection& selection, std::uint64_t after, v1::Frame& frame) const;
+  void add_news_since(std::uint64_t after, v1::Frame& frame) const;
+
+  std::uint64_t revision_ = 1;
+  std::uint64_t last_news_ = 1;
+  std::uint64_t oldest_resumable_ = 1;
+  std::int64_t last_sequence_ = 0;
+  std::deque<News> news_;
+
+  std::optional<std::uint64_t> structure_version_;
+  std::map<std::string, Slot> slots_;
+  std::map<std::string, Tracked<v1::PartState>> parts_;
+  Tracked<v1::Situation> situation_;
+  std::uint64_t situation_read_ = 0;
+};
+
+}  // namespace isqs

@@ -1,0 +1,183 @@
+#include "session/inspection.hpp"
+
+#include "cognition/state.hpp"
+#include "session/messages.hpp"
+
+namespace isqs {
+namespace {
+
+v1::QualitativeValue to_message(const QualitativeValue& value) {
+  v1::QualitativeValue message;
+  if (value.at) *message.mutable_at() = to_message(*value.at);
+  if (value.below) *message.mutable_below() = to_message(*value.below);
+  if (value.above) *message.mutable_above() = to_message(*value.above);
+  message.set_trend(value.trend == Trend::kSteady   ? v1::QualitativeValue::STEADY
+                    : value.trend == Trend::kRising ? v1::QualitativeValue::RISING
+                                                    : v1::QualitativeValue::FALLING);
+  return message;
+}
+
+v1::StateAnswer::Part to_message(const PartState& part) {
+  v1::StateAnswer::Part message;
+  message.set_path(part.path);
+  message.set_present(part.present);
+  append(message.mutable_modes(), part.modes);
+  for (const VariableState& variable : part.variables) {
+    v1::StateAnswer::Variable* added = message.add_variables();
+    added->set_path(variable.path);
+    added->set_shown(variable.shown);
+    added->set_description(variable.description);
+    if (variable.qualitative) *added->mutable_qualitative() = to_message(*variable.qualitative);
+  }
+  return message;
+}
+
+v1::StateAnswer to_message(const StateAnswer& state) {
+  v1::StateAnswer message;
+  for (const PartState& part : state.parts) *message.add_parts() = to_message(part);
+  v1::Situation* situation = message.mutable_situation();
+  for (const ProcessState& process : state.processes) {
+    v1::Process* added = situation->add_processes();
+    added->set_name(process.name);
+    append(added->mutable_participants(), process.participants);
+    added->set_hazard(process.hazard);
+    added->set_since(process.since);
+  }
+  for (const GoalInfo& goal : state.goals) *situation->add_goals() = to_message(goal);
+  append(situation->mutable_facts(), state.facts);
+  return message;
+}
+
+v1::Variable::Kind to_message(Member::Kind kind) {
+  switch (kind) {
+    case Member::Kind::kParameter:
+      return v1::Variable::PARAMETER;
+    case Member::Kind::kInput:
+      return v1::Variable::INPUT;
+    case Member::Kind::kFault:
+      return v1::Variable::FAULT;
+    case Member::Kind::kDiscrete:
+      return v1::Variable::DISCRETE;
+    case Member::Kind::kLet:
+      return v1::Variable::LET;
+    case Member::Kind::kSensor:
+      return v1::Variable::SENSOR;
+    case Member::Kind::kTotal:
+      return v1::Variable::TOTAL;
+    case Member::Kind::kPotential:
+      return v1::Variable::POTENTIAL;
+    case Member::Kind::kFlow:
+      return v1::Variable::FLOW;
+    default:
+      return v1::Variable::VAR;
+  }
+}
+
+v1::Variable describe(const VariableInfo& variable) {
+  v1::Variable message;
+  message.set_path(variable.path);
+  message.set_kind(to_message(variable.declaration->kind));
+  *message.mutable_type() = to_message(variable.declaration->type);
+  message.set_doc(variable.declaration->doc);
+  if (variable.low) message.set_low(*variable.low);
+  if (variable.high) message.set_high(*variable.high);
+  for (const LandmarkValue& landmark : variable.landmarks) *message.add_landmarks() = to_message(landmark);
+  message.set_state(variable.state);
+  message.set_following(variable.following);
+  return message;
+}
+
+v1::Part describe(const PartInfo& part) {
+  v1::Part message;
+  message.set_path(part.path);
+  message.add_types(part.definition->name);
+  for (const Definition* ancestor : part.definition->ancestors) {
+    if (ancestor != part.definition) message.add_types(ancestor->name);
+  }
+  message.set_label(part.label);
+  message.set_doc(part.doc);
+  message.set_present(part.present);
+  for (const PortInfo& port : part.ports) {
+    v1::Part::Port* added = message.add_ports();
+    added->set_path(port.path);
+    added->set_connector(port.connector);
+  }
+  for (const VariableInfo& variable : part.variables) *message.add_variables() = describe(variable);
+  return message;
+}
+
+std::optional<double> constant(const ExpressionPtr& expression) {
+  if (!expression) return std::nullopt;
+  if (expression->kind == Expression::Kind::kNumber) return expression->number;
+  if (expression->kind == Expression::Kind::kCall && expression->operands.empty()) {
+    return constant(expression->function->body);
+  }
+  if (expression->kind == Expression::Kind::kOperator && expression->op == Operator::kNegate) {
+    if (const auto operand = constant(expression->operands.front())) return -*operand;
+  }
+  return std::nullopt;
+}
+
+v1::ActionDefinition describe(const Action& action) {
+  v1::ActionDefinition message;
+  message.set_name(action.name);
+  message.set_doc(action.doc);
+  append(message.mutable_phrases(), action.phrases);
+  for (const Parameter& parameter : action.parameters) {
+    v1::ActionDefinition::Parameter* added = message.add_parameters();
+    added->set_name(parameter.name);
+    *added->mutable_type() = to_message(parameter.type);
+    if (parameter.fallback) added->set_default_expression(std::string(source_text(parameter.fallback->location)));
+    if (const auto low = constant(parameter.low)) added->set_low(*low);
+    if (const auto high = constant(parameter.high)) added->set_high(*high);
+  }
+  if (action.returns) *message.mutable_result() = to_message(action.result);
+  return message;
+}
+
+}  // namespace
+
+Result<v1::ActResponse> sense(const Simulation& simulation, const v1::SensoryAction& action) {
+  if (action.expressions().empty()) return Error{Reason::kInvalidArgument, "a sensory action needs an expression"};
+  v1::ActResponse response;
+  response.set_time(simulation.time());
+  for (const std::string& text : action.expressions()) {
+    const auto script = check_expression(simulation.program(), {"expression", text}, simulation.added_parts());
+    if (!script) return script.error();
+    const auto reading = simulation.read(**script, simulation.time());
+    if (!reading) return reading.error();
+    const Type& type = (*script)->expression->type;
+    v1::Reading* added = response.add_readings();
+    added->set_expression(text);
+    *added->mutable_value() = to_message(*reading, type);
+    *added->mutable_type() = to_message(type);
+    added->set_shown(format_reading(*reading, type));
+  }
+  return response;
+}
+
+Result<v1::ActResponse> answer(const Simulation& simulation, const v1::CognitiveAction& action) {
+  const std::optional<std::string> subject =
+      action.has_state() ? action.state().path() : state_subject(action.question());
+  if (!subject) {
+    return Error{Reason::kInvalidArgument,
+                 quote(action.question()) + " is not a question that can be asked; try `state` or `state PART`"};
+  }
+  const auto state = state_of(simulation, *subject);
+  if (!state) return state.error();
+  v1::ActResponse response;
+  response.set_time(simulation.time());
+  response.mutable_answer()->set_text(in_english(*state));
+  *response.mutable_answer()->mutable_state() = to_message(*state);
+  return response;
+}
+
+v1::Description describe(const Simulation& simulation) {
+  v1::Description message;
+  for (const PartInfo& part : simulation.parts()) *message.add_parts() = describe(part);
+  for (const Action* action : simulation.program()->vocabulary) *message.add_actions() = describe(*action);
+  for (const GoalInfo& goal : simulation.goals()) *message.add_goals() = to_message(goal);
+  return message;
+}
+
+}  // namespace isqs

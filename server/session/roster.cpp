@@ -1,0 +1,104 @@
+#include "session/roster.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+namespace isqs {
+namespace {
+
+constexpr std::size_t kMaxNameBytes = 100;
+constexpr const char* kInstructor = "instructor";
+
+std::string unguessable_id() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+}  // namespace
+
+Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, const Simulation& simulation,
+                                     WallTime now) {
+  const std::string wanted = request.name().empty() ? "client" : request.name();
+  if (wanted.size() > kMaxNameBytes || std::ranges::any_of(wanted, [](unsigned char c) { return c < ' '; })) {
+    return Error{Reason::kInvalidArgument, fmt::format("a name is one line of at most {} bytes", kMaxNameBytes)};
+  }
+  if (!request.role().empty() && request.role() != kInstructor) {
+    return Error{Reason::kUnknownName, "there is no role " + quote(request.role()) + "; join as `instructor`"};
+  }
+  const auto timeout = timeout_from("idle_timeout", request.has_idle_timeout(), request.idle_timeout());
+  if (!timeout) return timeout.error();
+
+  std::set<std::string> taken = {kAnonymous};
+  for (const auto& [id, member] : members_) taken.insert(member.participant.name());
+  for (const ActionInfo& action : simulation.running_actions()) taken.insert(action.runner);
+  std::string name = wanted;
+  for (int number = 2; taken.contains(name); ++number) name = fmt::format("{} {}", wanted, number);
+
+  v1::Participant participant;
+  participant.set_id(unguessable_id());
+  participant.set_name(name);
+  participant.set_role(kInstructor);
+  participant.set_stepper(request.stepper());
+  *participant.mutable_idle_timeout() = *timeout;
+  members_[participant.id()] = {.participant = participant, .last_seen = now};
+  return participant;
+}
+
+Result<void> Roster::greet(const std::string& id, WallTime now) {
+  if (id.empty()) return {};
+  const auto member = members_.find(id);
+  if (member == members_.end()) {
+    return Error{Reason::kParticipantNotFound,
+                 "this participant never joined the session, has left it, or was silent for too long; join again"};
+  }
+  member->second.last_seen = now;
+  return {};
+}
+
+void Roster::open_call(const std::string& id) {
+  if (const auto member = members_.find(id); member != members_.end()) ++member->second.open_calls;
+}
+
+void Roster::close_call(const std::string& id, WallTime now) {
+  if (const auto member = members_.find(id); member != members_.end()) {
+    --member->second.open_calls;
+    member->second.last_seen = now;
+  }
+}
+
+const v1::Participant* Roster::find(const std::string& id) const {
+  const auto member = members_.find(id);
+  return member != members_.end() ? &member->second.participant : nullptr;
+}
+
+std::string Roster::runner(const std::string& id) const {
+  const v1::Participant* participant = find(id);
+  return participant != nullptr ? participant->name() : kAnonymous;
+}
+
+std::vector<std::string> Roster::names() const {
+  std::vector<std::string> names;
+  names.reserve(members_.size());
+  for (const auto& [id, member] : members_) names.push_back(member.participant.name());
+  std::ranges::sort(names);
+  return names;
+}
+
+std::vector<v1::Participant> Roster::gone(WallTime now) const {
+  std::vector<v1::Participant> gone;
+  for (const auto& [id, member] : members_) {
+    if (member.departure() <= now) gone.push_back(member.participant);
+  }
+  return gone;
+}
+
+WallTime Roster::next_departure() const {
+  WallTime next = kNever;
+  for (const auto& [id, member] : members_) next = std::min(next, member.departure());
+  return next;
+}
+
+}  // namespace isqs

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "actions/simulation.hpp"
+#include "isqs/v1/simulator.pb.h"
+#include "session/wall_time.hpp"
+
+namespace isqs {
+
+/// The runner of what is done with no participant.
+inline constexpr const char* kAnonymous = "anonymous";
+
+/// Who takes part in a session, and who has gone.
+///
+/// A participant is there while it has a call or stream open, and for its idle timeout after that. An empty id
+/// stands for a client that has not joined, which is always there.
+class Roster {
+ public:
+  /// The name is one that nobody has and under which nothing runs, since actions are released by name.
+  Result<v1::Participant> join(const v1::JoinSessionRequest& request, const Simulation& simulation, WallTime now);
+  void remove(const std::string& id) { members_.erase(id); }
+
+  /// Notes a sign of life. It fails for one that is not there.
+  Result<void> greet(const std::string& id, WallTime now);
+  void open_call(const std::string& id);
+  void close_call(const std::string& id, WallTime now);
+
+  /// Null for an id that is empty or not there.
+  const v1::Participant* find(const std::string& id) const;
+  std::string runner(const std::string& id) const;
+  std::vector<std::string> names() const;
+
+  std::vector<v1::Participant> gone(WallTime now) const;
+  WallTime next_departure() const;
+
+ private:
+  struct Member {
+    v1::Participant participant;
+    int open_calls = 0;
+    WallTime last_seen;
+
+    WallTime departure() const { return open_calls > 0 ? kNever : last_seen + span_of(participant.idle_timeout()); }
+  };
+
+  std::map<std::string, Member> members_;
+};
+
+}  // namespace isqs

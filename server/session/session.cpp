@@ -1,0 +1,319 @@
+#include "session/session.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <cmath>
+
+#include "session/inspection.hpp"
+#include "session/messages.hpp"
+#include "session/statement_text.hpp"
+
+namespace isqs {
+namespace {
+
+/// For a call that replies later, unless it is refused now.
+template <class T>
+Reply<Empty> refusals_to(const Reply<T>& reply) {
+  return [reply](const Result<Empty>& begun) {
+    if (!begun) reply(begun.error());
+  };
+}
+
+}  // namespace
+
+std::shared_ptr<Session> Session::start(Pool& pool, v1::Session identity, JournalledWorld world,
+                                        const v1::Clock& clock) {
+  std::shared_ptr<Session> session(new Session(pool, std::move(identity), std::move(world), clock));
+  session->strand_.post([session] { session->turn(); });
+  return session;
+}
+
+Session::Session(Pool& pool, v1::Session identity, JournalledWorld world, const v1::Clock& clock)
+    : identity_(std::move(identity)),
+      strand_(pool),
+      world_(std::move(world)),
+      clock_(clock, world_->time(), wall_time()) {}
+
+/// Does `work` on the strand, replies with its result, and then sees to whatever follows from it.
+template <class T, class Work>
+void Session::submit(const std::string& participant, Reply<T> reply, Work work) {
+  strand_.post([this, self = shared_from_this(), participant, reply = std::move(reply), work = std::move(work)] {
+    std::optional<Result<T>> result;
+    const Result<void> admitted = admit(participant, [&] { result.emplace(work()); });
+    reply(admitted ? std::move(*result) : Result<T>(admitted.error()));
+    turn();
+  });
+}
+
+Result<void> Session::admit(const std::string& participant, const Task& work) {
+  if (!world_) return ended_;
+  if (auto there = roster_.greet(participant, wall_time()); !there) return there;
+  try {
+    work();
+    return {};
+  } catch (const std::exception& fault) {
+    crash(fault);
+    return ended_;
+  }
+}
+
+void Session::get(Reply<v1::Session> reply) {
+  strand_.post([self = shared_from_this(), reply = std::move(reply)] { reply(self->summary()); });
+}
+
+void Session::fork(std::string id, Reply<JournalledWorld> reply) {
+  submit("", std::move(reply), [this, id = std::move(id)] { return world_->fork(id); });
+}
+
+void Session::end(Error why, Reply<v1::Session> reply) {
+  strand_.post([self = shared_from_this(), why = std::move(why), reply = std::move(reply)] {
+    const Result<void> closed = self->finish(why);
+    reply(closed ? Result<v1::Session>(self->summary()) : closed.error());
+  });
+}
+
+void Session::join(const v1::JoinSessionRequest& request, Reply<v1::Participant> reply) {
+  submit("", std::move(reply), [this, request] {
+    Result<v1::Participant> participant = roster_.join(request, world_->simulation(), wall_time());
+    if (!participant) return participant;
+    if (participant->stepper()) clock_.seat(participant->id());
+    spdlog::info("session {}: {} joined", identity_.id(), quote(participant->name()));
+    return participant;
+  });
+}
+
+void Session::leave(const v1::LeaveSessionRequest& request, Reply<Empty> reply) {
+  submit(request.participant_id(), std::move(reply), [this, request]() -> Result<Empty> {
+    const v1::Participant* participant = roster_.find(request.participant_id());
+    if (participant == nullptr) return Error{Reason::kInvalidArgument, "participant_id is missing"};
+    if (auto left = dismiss(v1::Participant(*participant), request.keep_actions()); !left) return left.error();
+    return Empty{};
+  });
+}
+
+void Session::act(const v1::ActRequest& request, Reply<v1::ActResponse> reply) {
+  submit(request.participant_id(), std::move(reply),
+         [this, request] { return first_answers_.once(request, [&] { return perform(request); }); });
+}
+
+Result<v1::ActResponse> Session::perform(const v1::ActRequest& request) {
+  if (clock_.real_time()) pass_time();
+  if (request.has_sensory()) return sense(world_->simulation(), request.sensory());
+  if (request.has_cognitive()) return answer(world_->simulation(), request.cognitive());
+
+  const Result<ActionId> id = start_action(request);
+  if (!id) return id.error();
+  notice_instant();
+  const std::optional<ActionInfo> info = world_->simulation().action(*id);
+  if (info && info->state == ActionState::kFailed) return info->error;
+  Result<v1::Action> action = world_->action(*id);
+  if (!action) return action.error();
+  v1::ActResponse response;
+  response.set_time(world_->time());
+  *response.mutable_action() = std::move(*action);
+  return response;
+}
+
+Result<ActionId> Session::start_action(const v1::ActRequest& request) {
+  const std::string runner = roster_.runner(request.participant_id());
+  if (request.operational().has_demonstrate()) return world_->start_demonstration(runner);
+  Result<std::string> text = Error{Reason::kInvalidArgument, "the request holds no action"};
+  if (request.has_statements()) text = request.statements();
+  if (request.has_operational()) text = statement_text(world_->simulation(), request.operational());
+  if (request.has_structural()) text = statement_text(world_->simulation(), request.structural());
+  if (!text) return text.error();
+  spdlog::debug("session {}: {} at {} s: {}", identity_.id(), quote(runner), world_->time(), quote(*text));
+  return world_->start(*text, runner);
+}
+
+void Session::get_action(const v1::GetActionRequest& request, Reply<v1::Action> reply) {
+  submit(request.participant_id(), std::move(reply), [this, id = request.action_id()] { return world_->action(id); });
+}
+
+void Session::cancel_action(const v1::CancelActionRequest& request, Reply<v1::Action> reply) {
+  submit(request.participant_id(), std::move(reply), [this, id = request.action_id()]() -> Result<v1::Action> {
+    if (clock_.real_time()) pass_time();
+    if (auto cancelled = world_->cancel(id); !cancelled) return cancelled.error();
+    notice_instant();
+    return world_->action(id);
+  });
+}
+
+void Session::set_clock(const v1::SetClockRequest& request, Reply<v1::Session> reply) {
+  submit(request.participant_id(), std::move(reply), [this, wanted = request.clock()]() -> Result<v1::Session> {
+    const Result<v1::Clock> clock = check_clock(wanted, false);
+    if (!clock) return clock.error();
+    if (clock_.real_time()) pass_time();
+    clock_.set(*clock, world_->time(), wall_time());
+    world_->log().add_news();
+    return summary();
+  });
+}
+
+void Session::describe(const v1::DescribeRequest& request, Reply<v1::Description> reply) {
+  submit(request.participant_id(), std::move(reply), [this] { return isqs::describe(world_->simulation()); });
+}
+
+void Session::save(Reply<Empty> reply) {
+  submit("", std::move(reply), [this]() -> Result<Empty> {
+    if (!world_->stored()) return Error{Reason::kInvalidArgument, "this session was made with recording disabled"};
+    if (auto saved = save_now(); !saved) return saved.error();
+    return Empty{};
+  });
+}
+
+void Session::wait_action(Ticket ticket, const v1::WaitActionRequest& request, Reply<v1::Action> reply) {
+  const Reply<Empty> on_refusal = refusals_to(reply);
+  submit(request.participant_id(), on_refusal, [this, ticket, request, reply = std::move(reply)] {
+    waits_[ticket] = {request.action_id(), reply};
+    open_call(ticket, {request.participant_id(), {.close = reply}});
+    return Empty{};
+  });
+}
+
+void Session::advance(Ticket ticket, const v1::AdvanceRequest& request, Reply<v1::AdvanceResponse> reply) {
+  const Reply<Empty> on_refusal = refusals_to(reply);
+  submit(request.participant_id(), on_refusal, [this, ticket, request, reply = std::move(reply)]() -> Result<Empty> {
+    if (auto begun = begin_advance(ticket, {.request = request, .reply = reply}); !begun) return begun.error();
+    return Empty{};
+  });
+}
+
+Result<void> Session::begin_advance(Ticket ticket, Advance advance) {
+  const v1::AdvanceRequest& request = advance.request;
+  const double limit = request.has_time() ? request.time() : request.duration();
+  advance.until = request.has_time() ? limit : world_->time() + limit;
+  if (request.limit_case() == v1::AdvanceRequest::LIMIT_NOT_SET || !std::isfinite(advance.until) || limit < 0) {
+    return Error{Reason::kInvalidArgument, "an advance needs a duration or a time, which is finite and not negative"};
+  }
+  if (auto known = world_->log().check(world_->simulation(), request.selection()); !known) return known;
+  if (request.until_action_id() != 0) {
+    if (const auto action = world_->action(request.until_action_id()); !action) return action.error();
+  }
+  if (!request.until_condition().empty()) {
+    const auto condition = check_condition(world_->simulation(), request.until_condition());
+    if (!condition) return condition.error();
+    advance.condition = *condition;
+    advance.holds_at = world_->simulation().first_time(**condition, world_->time(), world_->time());
+  }
+
+  const v1::Participant* participant = roster_.find(request.participant_id());
+  clock_.ask(ticket, advance.until, participant != nullptr && participant->stepper() ? participant->id() : "");
+  open_call(ticket, {request.participant_id(), {.close = advance.reply}});
+  advances_.emplace(ticket, std::move(advance));
+  return {};
+}
+
+void Session::watch(Ticket ticket, const v1::WatchRequest& request, Outlet outlet, Reply<Empty> reply) {
+  submit(request.participant_id(), std::move(reply), [this, ticket, request, outlet = std::move(outlet)] {
+    Result<Empty> begun = begin_watch(ticket, request);
+    if (begun) open_call(ticket, {request.participant_id(), outlet});
+    return begun;
+  });
+}
+
+void Session::attend(Ticket ticket, const v1::InteractRequest::Open& request, Outlet outlet,
+                     Reply<v1::Participant> reply) {
+  submit(request.participant_id(), std::move(reply), [this, ticket, request, outlet = std::move(outlet)] {
+    const v1::Participant* known = roster_.find(request.participant_id());
+    v1::JoinSessionRequest join;
+    join.set_name(request.name());
+    auto participant = known != nullptr ? *known : roster_.join(join, world_->simulation(), wall_time());
+    if (participant) open_call(ticket, {participant->id(), outlet, known == nullptr});
+    return participant;
+  });
+}
+
+void Session::watch_on(Ticket ticket, const v1::WatchRequest& request, Reply<Empty> reply) {
+  submit("", std::move(reply), [this, ticket, request]() -> Result<Empty> {
+    if (!calls_.contains(ticket)) return Error{Reason::kCancelled, "the stream has ended"};
+    return begin_watch(ticket, request);
+  });
+}
+
+Result<Empty> Session::begin_watch(Ticket ticket, const v1::WatchRequest& request) {
+  Result<Watcher> watcher = Watcher::create(request, *world_);
+  if (!watcher) return watcher.error();
+  watchers_.insert_or_assign(ticket, std::move(*watcher));
+  return Empty{};
+}
+
+void Session::abandon(Ticket ticket) {
+  const Reply<Empty> nobody = [](const Result<Empty>&) {};
+  submit("", nobody, [this, ticket]() -> Result<Empty> {
+    if (!calls_.contains(ticket)) return Empty{};
+    const OpenCall call = close_call(ticket);
+    call.outlet.close({Reason::kCancelled, "the call was cancelled"});
+    if (!call.owns_participant) return Empty{};
+    // If this fails, the participant's idle timeout brings it up again.
+    if (auto left = dismiss(v1::Participant(*roster_.find(call.participant)), false); !left) return left.error();
+    return Empty{};
+  });
+}
+
+void Session::open_call(Ticket ticket, OpenCall call) {
+  roster_.open_call(call.participant);
+  calls_.emplace(ticket, std::move(call));
+}
+
+Session::OpenCall Session::close_call(Ticket ticket) {
+  OpenCall call = std::move(calls_.extract(ticket).mapped());
+  roster_.close_call(call.participant, wall_time());
+  clock_.withdraw(ticket);
+  waits_.erase(ticket);
+  advances_.erase(ticket);
+  watchers_.erase(ticket);
+  return call;
+}
+
+Result<void> Session::dismiss(const v1::Participant& participant, bool keep_actions) {
+  if (!keep_actions) {
+    if (auto released = world_->release(participant.name()); !released) return released;
+    notice_instant();
+  }
+  for (auto call = calls_.begin(); call != calls_.end();) {
+    const auto& [ticket, open] = *call++;
+    if (open.participant != participant.id()) continue;
+    close_call(ticket).outlet.close({Reason::kParticipantNotFound, "the participant has left the session"});
+  }
+  clock_.unseat(participant.id());
+  roster_.remove(participant.id());
+  spdlog::info("session {}: {} has gone", identity_.id(), quote(participant.name()));
+  return {};
+}
+
+Result<void> Session::finish(const Error& why) {
+  if (!world_) return {};
+  Result<void> closed = world_->close();
+  if (!closed) spdlog::error("session {}: the end of its trace is lost: {}", identity_.id(), closed.error().message);
+  drop_world(why);
+  return closed;
+}
+
+/// A world that has thrown cannot be trusted, even to be saved, but the other sessions can.
+void Session::crash(const std::exception& fault) {
+  spdlog::error("session {}: internal error: {}", identity_.id(), fault.what());
+  drop_world({Reason::kInternal, std::string("the session has ended with an internal error: ") + fault.what()});
+}
+
+void Session::drop_world(const Error& why) {
+  end_time_ = world_->time();
+  ended_ = why;
+  world_.reset();
+  while (!calls_.empty()) close_call(calls_.begin()->first).outlet.close(why);
+  strand_.set_alarm(kNever, {});
+  spdlog::info("session {}: ended at {} s", identity_.id(), end_time_);
+}
+
+v1::Session Session::summary() const {
+  v1::Session summary = identity_;
+  summary.set_state(world_ ? v1::Session::RUNNING : v1::Session::ENDED);
+  summary.set_time(world_ ? world_->time() : end_time_);
+  if (!world_) return summary;
+  *summary.mutable_clock() = clock_.settings();
+  if (const auto& stopped = world_->simulation().stopped()) *summary.mutable_stopped() = to_message(*stopped);
+  append(summary.mutable_participants(), roster_.names());
+  return summary;
+}
+
+}  // namespace isqs

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "isqs/v1/simulator.pb.h"
+#include "session/clock.hpp"
+#include "session/first_answers.hpp"
+#include "session/journalled_world.hpp"
+#include "session/pool.hpp"
+#include "session/reply.hpp"
+#include "session/roster.hpp"
+#include "session/watcher.hpp"
+
+namespace isqs {
+
+using Empty = google::protobuf::Empty;
+
+/// One running world, with its clock, participants and watchers.
+///
+/// Any thread may call it. A call returns at once; its work is done on the session's strand, in the order of the
+/// calls. Time passes there too, in turns of a few milliseconds, so that no world holds up a request for long.
+class Session : public std::enable_shared_from_this<Session> {
+ public:
+  /// `identity` has what never changes. The clock has been through `check_clock`.
+  static std::shared_ptr<Session> start(Pool& pool, v1::Session identity, JournalledWorld world,
+                                        const v1::Clock& clock);
+
+  const v1::Session& identity() const { return identity_; }
+
+  /// It also answers once the session has ended.
+  void get(Reply<v1::Session> reply);
+  void fork(std::string id, Reply<JournalledWorld> reply);
+  /// Closes the trace. Open calls, and all later ones, fail with `why`.
+  void end(Error why, Reply<v1::Session> reply);
+
+  void join(const v1::JoinSessionRequest& request, Reply<v1::Participant> reply);
+  void leave(const v1::LeaveSessionRequest& request, Reply<Empty> reply);
+  void act(const v1::ActRequest& request, Reply<v1::ActResponse> reply);
+  void get_action(const v1::GetActionRequest& request, Reply<v1::Action> reply);
+  void cancel_action(const v1::CancelActionRequest& request, Reply<v1::Action> reply);
+  void set_clock(const v1::SetClockRequest& request, Reply<v1::Session> reply);
+  void describe(const v1::DescribeRequest& request, Reply<v1::Description> reply);
+  /// Brings the stored trace up to now.
+  void save(Reply<Empty> reply);
+
+  // Calls that stay open, each under a new ticket. An outlet is used only after a reply that is no error.
+  Ticket new_ticket() { return ++last_ticket_; }
+  void wait_action(Ticket ticket, const v1::WaitActionRequest& request, Reply<v1::Action> reply);
+  void advance(Ticket ticket, const v1::AdvanceRequest& request, Reply<v1::AdvanceResponse> reply);
+  void watch(Ticket ticket, const v1::WatchRequest& request, Outlet outlet, Reply<Empty> reply);
+  /// Keeps a participant there for as long as a two-way stream lasts.
+  void attend(Ticket ticket, const v1::InteractRequest::Open& request, Outlet outlet, Reply<v1::Participant> reply);
+  /// Sends frames to the outlet of an `attend`, in place of its earlier watch unless this one is refused.
+  void watch_on(Ticket ticket, const v1::WatchRequest& request, Reply<Empty> reply);
+  /// The client has gone. If its call is still open, that fails with `kCancelled`.
+  void abandon(Ticket ticket);
+
+ private:
+  struct OpenCall {
+    std::string participant;
+    Outlet outlet;  ///< That of a call with one reply only closes, by replying.
+    bool owns_participant = false;
+  };
+
+  struct Wait {
+    ActionId action = 0;
+    Reply<v1::Action> reply;
+  };
+
+  struct Advance {
+    v1::AdvanceRequest request;
+    double until = 0;
+    std::shared_ptr<const Script> condition;
+    std::optional<double> holds_at;
+    Reply<v1::AdvanceResponse> reply;
+  };
+
+  Session(Pool& pool, v1::Session identity, JournalledWorld world, const v1::Clock& clock);
+
+  // Requests, in session.cpp.
+  template <class T, class Work>
+  void submit(const std::string& participant, Reply<T> reply, Work work);
+  Result<void> admit(const std::string& participant, const Task& work);
+  Result<v1::ActResponse> perform(const v1::ActRequest& request);
+  Result<ActionId> start_action(const v1::ActRequest& request);
+  Result<void> begin_advance(Ticket ticket, Advance advance);
+  Result<Empty> begin_watch(Ticket ticket, const v1::WatchRequest& request);
+  void open_call(Ticket ticket, OpenCall call);
+  OpenCall close_call(Ticket ticket);
+  Result<void> dismiss(const v1::Participant& participant, bool keep_actions);
+  Result<void> finish(const Error& why);
+  void crash(const std::exception& fault);
+  void drop_world(const Error& why);
+  v1::Session summary() const;
+
+  // Time, in turn.cpp.
+  void turn();
+  void drop_the_gone();
+  bool pass_time();
+  void step(double limit);
+  void notice_instant();
+  void answer_waits();
+  void answer_advances();
+  void fail_advances(const Error& why);
+  std::optional<v1::AdvanceResponse::Outcome> outcome_of(const Advance& advance) const;
+  v1::Frame with_clock(v1::Frame frame) const;
+  void publish();
+  void frame_sent(Ticket ticket);
+  Result<void> save_now();
+  void set_alarm();
+
+  const v1::Session identity_;
+  Strand strand_;
+  std::atomic<Ticket> last_ticket_ = 0;
+
+  // The rest belongs to the strand.
+  std::optional<JournalledWorld> world_;  ///< Until the session ends.
+  Error ended_;
+  double end_time_ = 0;
+  Clock clock_;
+  Roster roster_;
+  FirstAnswers first_answers_;
+
+  std::map<Ticket, OpenCall> calls_;
+  std::map<Ticket, Wait> waits_;
+  std::map<Ticket, Advance> advances_;
+  std::map<Ticket, Watcher> watchers_;
+
+  bool turn_posted_ = false;
+  WallTime last_turn_;
+  WallTime save_due_ = kNever;
+  bool save_failed_ = false;
+};
+
+}  // namespace isqs

@@ -1,0 +1,268 @@
+#include "session/sessions.hpp"
+
+#include <google/protobuf/util/time_util.h>
+#include <spdlog/spdlog.h>
+
+#include <latch>
+#include <random>
+
+#include "session/blueprint.hpp"
+#include "session/messages.hpp"
+#include "session/trace_pages.hpp"
+
+namespace isqs {
+namespace {
+
+using google::protobuf::util::TimeUtil;
+
+constexpr int kUsualPage = 100;
+constexpr int kLargestPage = 1000;
+constexpr std::string_view kTokenPrefix = "after/";
+
+Error shutting_down() { return {Reason::kShuttingDown, "the server is shutting down"}; }
+Error ended(const std::string& id) {
+  return {Reason::kSessionEnded, "the session " + id + " has ended; its events and samples can still be listed"};
+}
+
+v1::Session to_message(const StoredSession& stored) {
+  v1::Session message;
+  message.set_id(stored.id);
+  message.set_scenario(stored.scenario);
+  message.set_state(v1::Session::ENDED);
+  TimeUtil::FromString(stored.created, message.mutable_create_time());
+  message.set_time(stored.time);
+  message.set_parent_id(stored.parent);
+  message.set_forked_at(stored.forked_at);
+  return message;
+}
+
+/// Orders sessions by age, and stays a good place in that order when sessions come and go.
+std::string sort_key(const v1::Session& session) {
+  return fmt::format("{}{:012}/{}", kTokenPrefix, session.create_time().seconds(), session.id());
+}
+
+}  // namespace
+
+Sessions::~Sessions() {
+  shut_down();
+  pool_.join();
+}
+
+template <class T, class Work>
+void Sessions::in_background(Reply<T> reply, Work work) {
+  pool_.post([reply = std::move(reply), work = std::move(work)] {
+    reply([&]() -> Result<T> {
+      try {
+        return work();
+      } catch (const std::exception& fault) {
+        spdlog::error("internal error: {}", fault.what());
+        return Error{Reason::kInternal, std::string("internal error: ") + fault.what()};
+      }
+    }());
+  });
+}
+
+/// The time in milliseconds and some chance, in Crockford's base 32: short enough to type, and in order of making.
+std::string Sessions::new_id() {
+  constexpr std::string_view kDigits = "0123456789abcdefghjkmnpqrstvwxyz";
+  constexpr int kLength = 12;
+  constexpr int kRandomBits = 15;
+  const std::scoped_lock lock(mutex_);
+  last_id_time_ = std::max(last_id_time_ + 1, TimeUtil::TimestampToMilliseconds(TimeUtil::GetCurrentTime()));
+  std::uint64_t bits = (last_id_time_ << kRandomBits) | (std::random_device{}() % (1U << kRandomBits));
+  std::string id(kLength, '0');
+  for (auto digit = id.rbegin(); digit != id.rend(); ++digit, bits /= kDigits.size()) {
+    *digit = kDigits[bits % kDigits.size()];
+  }
+  return id;
+}
+
+std::shared_ptr<Session> Sessions::running(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  const auto session = running_.find(id);
+  return session != running_.end() ? session->second : nullptr;
+}
+
+Result<v1::Session> Sessions::stored(const std::string& id) const {
+  if (id.empty()) return Error{Reason::kInvalidArgument, "session_id is missing"};
+  const Result<StoredSession> session = store_.session(id);
+  if (session) return to_message(*session);
+  // The store's own message may name its file, which is no business of a client's.
+  if (session.error().reason != Reason::kSessionNotFound) return session.error();
+  return Error{Reason::kSessionNotFound, "there is no session " + quote(id)};
+}
+
+Result<std::shared_ptr<Session>> Sessions::find(const std::string& id) {
+  if (auto session = running(id)) return session;
+  const Result<v1::Session> session = stored(id);
+  return session ? ended(id) : session.error();
+}
+
+Result<v1::Session> Sessions::open(v1::Session identity, JournalledWorld world, const v1::Clock& clock) {
+  const Result<v1::Session> kept = stored(identity.id());
+  identity.mutable_create_time()->set_seconds((kept ? kept->create_time() : TimeUtil::GetCurrentTime()).seconds());
+  v1::Session summary = identity;
+  summary.set_state(v1::Session::RUNNING);
+  summary.set_time(world.time());
+  *summary.mutable_clock() = clock;
+  if (const auto& stopped = world.simulation().stopped()) *summary.mutable_stopped() = to_message(*stopped);
+
+  const std::scoped_lock lock(mutex_);
+  if (shutting_down_) return shutting_down();
+  running_.emplace(summary.id(), Session::start(pool_, std::move(identity), std::move(world), clock));
+  spdlog::info("session {}: made of {}", summary.id(), quote(summary.scenario()));
+  return summary;
+}
+
+void Sessions::create(const v1::CreateSessionRequest& request, Reply<v1::Session> reply) {
+  in_background(std::move(reply), [this, request]() -> Result<v1::Session> {
+    const Result<Blueprint> blueprint = Blueprint::check(request);
+    if (!blueprint) return blueprint.error();
+    Result<Simulation> simulation = blueprint->build();
+    if (!simulation) return simulation.error();
+
+    v1::Session identity;
+    identity.set_id(new_id());
+    identity.set_scenario(blueprint->model.name);
+    std::optional<Recorder> recorder;
+    if (!request.recording().disabled()) {
+      Result<Recorder> created = Recorder::create(store_, identity.id(), blueprint->model, blueprint->setup);
+      if (!created) return created.error();
+      recorder = std::move(*created);
+    }
+    return open(std::move(identity), {std::move(*simulation), std::move(recorder)}, blueprint->clock);
+  });
+}
+
+void Sessions::fork(const v1::ForkSessionRequest& request, Reply<v1::Session> reply) {
+  const auto parent = find(request.session_id());
+  if (!parent) return reply(parent.error());
+  const Result<v1::Clock> clock = check_clock(request.clock(), true);
+  if (!clock) return reply(clock.error());
+
+  v1::Session identity;
+  identity.set_id(new_id());
+  identity.set_scenario((*parent)->identity().scenario());
+  identity.set_parent_id(request.session_id());
+  (*parent)->fork(identity.id(), [this, identity, clock, reply = std::move(reply)](Result<JournalledWorld> world) {
+    if (!world) return reply(world.error());
+    v1::Session forked = identity;
+    forked.set_forked_at(world->time());
+    reply(open(std::move(forked), std::move(*world), *clock));
+  });
+}
+
+void Sessions::get(const v1::GetSessionRequest& request, Reply<v1::Session> reply) {
+  if (const auto session = running(request.session_id())) return session->get(std::move(reply));
+  in_background(std::move(reply), [this, id = request.session_id()] { return stored(id); });
+}
+
+/// Running sessions are given only by their identity.
+Result<v1::ListSessionsResponse> Sessions::page(const v1::ListSessionsRequest& request) {
+  const Result<int> size = page_size(request.page_size(), kUsualPage, kLargestPage);
+  if (!size) return size.error();
+  if (!request.page_token().empty() && !request.page_token().starts_with(kTokenPrefix)) {
+    return Error{Reason::kInvalidArgument, "the page_token is not one that this call gave"};
+  }
+  const auto kept = store_.sessions();
+  if (!kept) return kept.error();
+
+  std::map<std::string, v1::Session> all;
+  for (const StoredSession& session : *kept) {
+    const v1::Session message = to_message(session);
+    all[sort_key(message)] = message;
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [id, session] : running_) all[sort_key(session->identity())] = session->identity();
+  }
+
+  v1::ListSessionsResponse response;
+  auto next = all.upper_bound(request.page_token());
+  for (; next != all.end() && response.sessions_size() < *size; ++next) *response.add_sessions() = next->second;
+  if (next != all.end()) response.set_next_page_token(std::prev(next)->first);
+  return response;
+}
+
+void Sessions::list(const v1::ListSessionsRequest& request, Reply<v1::ListSessionsResponse> reply) {
+  const auto bring_up_to_date = [this, reply = std::move(reply)](Result<v1::ListSessionsResponse> listed) {
+    if (!listed) return reply(listed.error());
+    // Each running session fills in its own entry, and the page is sent when the last has let go of it.
+    const std::shared_ptr<v1::ListSessionsResponse> response(new v1::ListSessionsResponse(std::move(*listed)),
+                                                             [reply](v1::ListSessionsResponse* complete) {
+                                                               reply(std::move(*complete));
+                                                               delete complete;
+                                                             });
+    for (v1::Session& entry : *response->mutable_sessions()) {
+      const auto session = running(entry.id());
+      if (session) session->get([response, &entry](Result<v1::Session> summary) { entry = std::move(*summary); });
+    }
+  };
+  in_background<v1::ListSessionsResponse>(bring_up_to_date, [this, request] { return page(request); });
+}
+
+void Sessions::end(const v1::EndSessionRequest& request, Reply<v1::Session> reply) {
+  const std::string& id = request.session_id();
+  const auto session = running(id);
+  if (!session) return in_background(std::move(reply), [this, id] { return stored(id); });
+  session->end(ended(id), [this, id, reply = std::move(reply)](Result<v1::Session> summary) {
+    {
+      const std::scoped_lock lock(mutex_);
+      running_.erase(id);
+    }
+    reply(std::move(summary));
+  });
+}
+
+void Sessions::remove(const v1::DeleteSessionRequest& request, Reply<Empty> reply) {
+  v1::EndSessionRequest ending;
+  ending.set_session_id(request.session_id());
+  end(ending, [this, id = request.session_id(), reply = std::move(reply)](const Result<v1::Session>& session) {
+    // A trace that could not be closed can still be erased, which may be just what a full disk needs.
+    if (!session && session.error().reason != Reason::kStorage) return reply(session.error());
+    const Result<void> removed = store_.remove(id);
+    if (!removed && removed.error().reason != Reason::kSessionNotFound) return reply(removed.error());
+    spdlog::info("session {}: deleted", id);
+    reply(Empty{});
+  });
+}
+
+template <class T, class Read>
+void Sessions::read_trace(const std::string& id, Reply<T> reply, Read read) {
+  const auto once_saved = [this, id, reply = std::move(reply), read](const Result<Empty>& saved) {
+    // A session that has ended meanwhile has nothing more to save.
+    const bool over =
+        !saved && (saved.error().reason == Reason::kSessionEnded || saved.error().reason == Reason::kInternal);
+    if (!saved && !over) return reply(saved.error());
+    in_background(reply, [this, id, read]() -> Result<T> {
+      if (const Result<v1::Session> session = stored(id); !session) return session.error();
+      return read();
+    });
+  };
+  if (const auto session = running(id)) return session->save(once_saved);
+  once_saved(Empty{});
+}
+
+void Sessions::list_events(const v1::ListEventsRequest& request, Reply<v1::ListEventsResponse> reply) {
+  read_trace(request.session_id(), std::move(reply), [this, request] { return isqs::list_events(store_, request); });
+}
+
+void Sessions::list_samples(const v1::ListSamplesRequest& request, Reply<v1::ListSamplesResponse> reply) {
+  read_trace(request.session_id(), std::move(reply), [this, request] { return isqs::list_samples(store_, request); });
+}
+
+void Sessions::shut_down() {
+  Running sessions;
+  {
+    const std::scoped_lock lock(mutex_);
+    shutting_down_ = true;
+    sessions = running_;
+  }
+  const auto closed = std::make_shared<std::latch>(std::ssize(sessions));
+  for (const auto& [id, session] : sessions) {
+    session->end(shutting_down(), [closed](const Result<v1::Session>&) { closed->count_down(); });
+  }
+  closed->wait();
+}
+
+}  // namespace isqs

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "session/session.hpp"
+#include "store/store.hpp"
+
+namespace isqs {
+
+/// All of a server's sessions: those that run, and those of which only the stored trace remains.
+///
+/// Any thread may call it. Calls that take a reply return at once.
+class Sessions {
+ public:
+  explicit Sessions(Store store) : store_(std::move(store)) {}
+  ~Sessions();
+
+  /// A running one. It fails with `kSessionEnded` for one that is only stored.
+  Result<std::shared_ptr<Session>> find(const std::string& id);
+
+  void create(const v1::CreateSessionRequest& request, Reply<v1::Session> reply);
+  void get(const v1::GetSessionRequest& request, Reply<v1::Session> reply);
+  void list(const v1::ListSessionsRequest& request, Reply<v1::ListSessionsResponse> reply);
+  void fork(const v1::ForkSessionRequest& request, Reply<v1::Session> reply);
+  void end(const v1::EndSessionRequest& request, Reply<v1::Session> reply);
+  void remove(const v1::DeleteSessionRequest& request, Reply<Empty> reply);
+  void list_events(const v1::ListEventsRequest& request, Reply<v1::ListEventsResponse> reply);
+  void list_samples(const v1::ListSamplesRequest& request, Reply<v1::ListSamplesResponse> reply);
+
+  /// Ends every session, and waits until their traces are closed. No more are made.
+  void shut_down();
+
+ private:
+  using Running = std::map<std::string, std::shared_ptr<Session>>;
+
+  template <class T, class Work>
+  void in_background(Reply<T> reply, Work work);
+  template <class T, class Read>
+  void read_trace(const std::string& id, Reply<T> reply, Read read);
+
+  std::string new_id();
+  std::shared_ptr<Session> running(const std::string& id);
+  Result<v1::Session> stored(const std::string& id) const;
+  Result<v1::Session> open(v1::Session identity, JournalledWorld world, const v1::Clock& clock);
+  Result<v1::ListSessionsResponse> page(const v1::ListSessionsRequest& request);
+
+  Store store_;
+  Pool pool_;
+  std::mutex mutex_;
+  Running running_;
+  std::int64_t last_id_time_ = 0;
+  bool shutting_down_ = false;
+};
+
+}  // namespace isqs

@@ -1,0 +1,185 @@
+// How time passes in a session, and who is told.
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "session/session.hpp"
+
+namespace isqs {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long a world may run before the requests that wait, and other sessions, get their turn.
+constexpr WallSpan kTurnLength = 4ms;
+/// How often a real-time world catches up, if no watcher wants more.
+constexpr WallSpan kTick = 33ms;
+constexpr WallSpan kSavePeriod = 1s;
+
+}  // namespace
+
+void Session::turn() {
+  if (!world_ || turn_posted_) return;
+  try {
+    last_turn_ = wall_time();
+    drop_the_gone();
+    const bool more = pass_time();
+    publish();
+    if (world_->unsaved() && save_due_ == kNever) save_due_ = last_turn_ + kSavePeriod;
+    if (last_turn_ >= save_due_ && !save_now()) save_due_ = last_turn_ + kSavePeriod;
+    if (!more) return set_alarm();
+  } catch (const std::exception& fault) {
+    return crash(fault);
+  }
+  turn_posted_ = true;
+  strand_.post([self = shared_from_this()] {
+    self->turn_posted_ = false;
+    self->turn();
+  });
+}
+
+void Session::drop_the_gone() {
+  for (const v1::Participant& participant : roster_.gone(last_turn_)) {
+    if (const Result<void> left = dismiss(participant, false); !left) {
+      spdlog::error("session {}: cannot yet release the actions of {}: {}", identity_.id(), quote(participant.name()),
+                    left.error().message);
+      static_cast<void>(roster_.greet(participant.id(), last_turn_));
+    }
+  }
+}
+
+/// Goes as far as the clock allows, or for one turn's length. It returns whether there is further to go.
+bool Session::pass_time() {
+  const WallTime start = wall_time();
+  while (true) {
+    answer_waits();
+    answer_advances();
+    if (const std::optional<Error>& stopped = world_->simulation().stopped()) {
+      fail_advances({Reason::kWorldStopped, stopped->message});
+      clock_.restart(world_->time(), start);
+      return false;
+    }
+    const double limit = clock_.limit(world_->time(), start);
+    if (limit <= world_->time()) return false;
+    if (wall_time() - start > kTurnLength) return true;
+    // Time waits for the disk, so that the trace has no hole and memory stays bounded.
+    if (const Result<void> saved = world_->must_save() ? save_now() : Result<void>{}; !saved) {
+      fail_advances(saved.error());
+      return false;
+    }
+    step(limit);
+  }
+}
+
+/// Goes to the limit, the horizon or the condition that an advance waits for, whichever is first.
+void Session::step(double limit) {
+  const Simulation& simulation = world_->simulation();
+  const double horizon = world_->horizon();
+  double until = std::min(limit, horizon);
+  for (auto& [ticket, advance] : advances_) {
+    if (!advance.condition) continue;
+    advance.holds_at = simulation.first_time(*advance.condition, simulation.time(), until);
+    until = advance.holds_at.value_or(until);
+  }
+  until = world_->approach(until);
+  for (auto& [ticket, watcher] : watchers_) watcher.scan(simulation, until);
+  world_->advance(until);
+  if (until == horizon) notice_instant();
+  if (simulation.stopped()) {
+    spdlog::warn("session {}: stopped at {} s: {}", identity_.id(), simulation.time(),
+                 quote(simulation.stopped()->message));
+  }
+}
+
+/// Tests the conditions after something discrete, which may have changed them with no time passing.
+void Session::notice_instant() {
+  const Simulation& simulation = world_->simulation();
+  const double now = simulation.time();
+  for (auto& [ticket, watcher] : watchers_) watcher.scan(simulation, now);
+  for (auto& [ticket, advance] : advances_) {
+    if (!advance.condition || (advance.holds_at && *advance.holds_at <= now)) continue;
+    advance.holds_at = simulation.first_time(*advance.condition, now, now);
+  }
+}
+
+void Session::answer_waits() {
+  for (auto entry = waits_.begin(); entry != waits_.end();) {
+    const auto& [ticket, wait] = *entry++;
+    if (world_->running(wait.action)) continue;
+    wait.reply(world_->action(wait.action));
+    close_call(ticket);
+  }
+}
+
+std::optional<v1::AdvanceResponse::Outcome> Session::outcome_of(const Advance& advance) const {
+  const ActionId action = advance.request.until_action_id();
+  if (advance.holds_at && *advance.holds_at <= world_->time()) return v1::AdvanceResponse::CONDITION_MET;
+  if (action != 0 && !world_->running(action)) return v1::AdvanceResponse::ACTION_ENDED;
+  if (advance.until <= world_->time()) return v1::AdvanceResponse::LIMIT_REACHED;
+  return std::nullopt;
+}
+
+void Session::answer_advances() {
+  for (auto entry = advances_.begin(); entry != advances_.end();) {
+    const auto& [ticket, advance] = *entry++;
+    const auto outcome = outcome_of(advance);
+    if (!outcome) continue;
+    v1::AdvanceResponse response;
+    response.set_outcome(*outcome);
+    *response.mutable_frame() = with_clock(world_->frame(advance.request.selection(), advance.request.after_frame()));
+    advance.reply(std::move(response));
+    close_call(ticket);
+  }
+}
+
+void Session::fail_advances(const Error& why) {
+  while (!advances_.empty()) close_call(advances_.begin()->first).outlet.close(why);
+}
+
+v1::Frame Session::with_clock(v1::Frame frame) const {
+  *frame.mutable_clock() = clock_.settings();
+  return frame;
+}
+
+void Session::publish() {
+  const WallTime now = wall_time();
+  for (auto& [ticket, watcher] : watchers_) {
+    if (watcher.due(world_->log()) > now) continue;
+    calls_.at(ticket).outlet.send(with_clock(watcher.next_frame(*world_, now)),
+                                  [weak = weak_from_this(), sent = ticket] {
+                                    if (const auto self = weak.lock())
+                                      self->strand_.post([self, sent] { self->frame_sent(sent); });
+                                  });
+  }
+}
+
+void Session::frame_sent(Ticket ticket) {
+  const auto watcher = watchers_.find(ticket);
+  if (watcher == watchers_.end()) return;
+  watcher->second.sent();
+  if (watcher->second.due(world_->log()) != kNever) set_alarm();
+}
+
+Result<void> Session::save_now() {
+  Result<void> saved = world_->save();
+  if (!saved && !save_failed_) spdlog::error("session {}: {}", identity_.id(), saved.error().message);
+  save_failed_ = !saved;
+  save_due_ = kNever;
+  return saved;
+}
+
+void Session::set_alarm() {
+  WallTime next = std::min({save_due_, roster_.next_departure(), clock_.next_timeout()});
+  WallSpan tick = kTick;
+  for (const auto& [ticket, watcher] : watchers_) {
+    next = std::min(next, watcher.due(world_->log()));
+    tick = std::min(tick, watcher.period());
+  }
+  if (clock_.real_time() && !world_->simulation().stopped()) next = std::min(next, last_turn_ + tick);
+  strand_.set_alarm(std::max(next, last_turn_), [weak = weak_from_this()] {
+    if (const auto self = weak.lock()) self->turn();
+  });
+}
+
+}  // namespace isqs

@@ -1,0 +1,66 @@
+#include "session/watcher.hpp"
+
+#include <algorithm>
+
+namespace isqs {
+namespace {
+
+constexpr double kDefaultFrameRate = 30;
+constexpr double kMaxFrameRate = 1000;
+constexpr double kLongestPeriod = 24 * 60 * 60;
+/// A client that reads nothing loses the oldest.
+constexpr std::size_t kMaxNotices = 4096;
+
+}  // namespace
+
+Result<Watcher> Watcher::create(const v1::WatchRequest& request, JournalledWorld& world) {
+  const double rate = request.has_frame_rate() ? request.frame_rate() : kDefaultFrameRate;
+  if (!(rate > 0 && rate <= kMaxFrameRate)) {
+    return Error{Reason::kInvalidArgument, "frame_rate must be above 0 and at most 1000"};
+  }
+  if (auto known = world.log().check(world.simulation(), request.selection()); !known) return known.error();
+
+  Watcher watcher;
+  watcher.selection_ = request.selection();
+  watcher.period_ =
+      std::chrono::duration_cast<WallSpan>(std::chrono::duration<double>(std::min(1 / rate, kLongestPeriod)));
+  watcher.last_frame_ = request.after_frame();
+  for (const v1::Condition& condition : request.conditions()) {
+    auto registered = RegisteredCondition::create(world.simulation(), condition.expression());
+    if (!registered) return registered.error();
+    watcher.conditions_.emplace_back(condition.name().empty() ? condition.expression() : condition.name(),
+                                     std::move(*registered));
+  }
+  watcher.scan(world.simulation(), world.time());
+  return watcher;
+}
+
+void Watcher::scan(const Simulation& simulation, double until) {
+  for (auto& [name, condition] : conditions_) {
+    for (const double time : condition.rises(simulation, until)) {
+      v1::Notice notice;
+      notice.set_name(name);
+      notice.set_time(time);
+      notices_.insert(std::ranges::upper_bound(notices_, time, {}, &v1::Notice::time), std::move(notice));
+      if (notices_.size() > kMaxNotices) notices_.pop_front();
+    }
+  }
+}
+
+WallTime Watcher::due(const FrameLog& log) const {
+  if (sending_) return kNever;
+  if (!last_sent_ || !notices_.empty() || log.last_news() > last_frame_) return WallTime::min();
+  return log.revision() > last_frame_ ? *last_sent_ + period_ : kNever;
+}
+
+v1::Frame Watcher::next_frame(JournalledWorld& world, WallTime now) {
+  v1::Frame frame = world.frame(selection_, last_frame_);
+  for (v1::Notice& notice : notices_) *frame.add_notices() = std::move(notice);
+  notices_.clear();
+  last_frame_ = frame.number();
+  last_sent_ = now;
+  sending_ = true;
+  return frame;
+}
+
+}  // namespace isqs

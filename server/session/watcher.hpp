@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "isqs/v1/simulator.pb.h"
+#include "session/conditions.hpp"
+#include "session/journalled_world.hpp"
+#include "session/wall_time.hpp"
+
+namespace isqs {
+
+/// What one client watches, and how far it has got.
+class Watcher {
+ public:
+  static Result<Watcher> create(const v1::WatchRequest& request, JournalledWorld& world);
+
+  /// Looks for its conditions from now to `until`.
+  void scan(const Simulation& simulation, double until);
+
+  /// When it should have its next frame, as things stand.
+  WallTime due(const FrameLog& log) const;
+  /// No other is due until `sent`.
+  v1::Frame next_frame(JournalledWorld& world, WallTime now);
+  void sent() { sending_ = false; }
+
+  WallSpan period() const { return period_; }
+
+ private:
+  Watcher() = default;
+
+  v1::Selection selection_;
+  WallSpan period_{};
+  std::vector<std::pair<std::string, RegisteredCondition>> conditions_;
+  std::deque<v1::Notice> notices_;
+  std::uint64_t last_frame_ = 0;
+  std::optional<WallTime> last_sent_;
+  bool sending_ = false;
+};
+
+}  // namespace isqs
