@@ -1,0 +1,230 @@
+#include "cli/remote_shell.hpp"
+
+#include <filesystem>
+#include <isqs/client.hpp>
+
+#include "formats/model.hpp"
+#include "formats/text_file.hpp"
+
+namespace isqs {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kDeadlineExceeded = 4;
+/// Between calls to `keep_waiting`.
+constexpr auto kWaitSlice = 80ms;
+/// In simulated seconds. The server stores all the time that passes, so a wait that never ends would fill its disk.
+constexpr double kLongestWait = 100 * 24 * 60 * 60;
+
+/// The value of an enum that counts from 0 to `last`, by its name in the protocol.
+template <class Enum>
+std::optional<Enum> named(std::string_view name, std::string_view (*name_of)(Enum), Enum last) {
+  for (int value = 0; value <= static_cast<int>(last); ++value) {
+    if (name_of(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
+  }
+  return std::nullopt;
+}
+
+Error from_message(const std::string& reason, const std::string& message) {
+  return {named(reason, reason_name, Reason::kInternal).value_or(Reason::kShuttingDown), message};
+}
+
+Event from_message(const v1::Event& message) {
+  Event event = {.time = message.time(),
+                 .kind = named(message.kind(), kind_name, EventKind::kJump).value_or(EventKind::kEmit),
+                 .name = message.name(),
+                 .subject = message.subject(),
+                 .hazard = message.hazard(),
+                 .action = message.action_id(),
+                 .detail = message.detail()};
+  for (const auto& jump : message.jumps()) event.jumps.push_back({jump.variable(), jump.before(), jump.after()});
+  return event;
+}
+
+template <class T, class Call>
+Result<T> attempt(Call call) {
+  try {
+    return call();
+  } catch (const client::Error& error) {
+    return from_message(error.reason(), error.what());
+  }
+}
+
+class RemoteShell final : public ShellBackend {
+ public:
+  RemoteShell(std::string address, client::Client server, client::Session session, bool from_start)
+      : address_(std::move(address)), server_(std::move(server)), session_(std::move(session)) {
+    if (from_start) last_event_ = 0;
+    scenario_ = session_.info().scenario();
+    look();
+  }
+
+  /// What `start` began goes on, as the session does.
+  ~RemoteShell() override {
+    static_cast<void>(attempt<void>([&] {
+      session_.leave(true);
+      return Result<void>{};
+    }));
+  }
+
+  std::string title() override { return "session " + session_.id() + " (" + scenario_ + ") at " + address_; }
+  double time() override { return time_; }
+
+  ShellNames names() override {
+    ShellNames names;
+    const auto description = attempt<v1::Description>([&] { return session_.describe(); });
+    if (!description) return names;
+    for (const v1::Part& part : description->parts()) {
+      if (!part.path().empty()) names.paths.push_back(part.path());
+      for (const v1::Part::Port& port : part.ports()) names.paths.push_back(port.path());
+      for (const v1::Variable& variable : part.variables()) names.paths.push_back(variable.path());
+    }
+    for (const v1::ActionDefinition& action : description->actions()) names.actions.push_back(action.name());
+    return names;
+  }
+
+  Result<std::string> evaluate(const SourceFile& expression) override {
+    return attempt<std::string>([&] { return session_.sense(expression.text).shown(); });
+  }
+
+  Result<std::string> state(std::string_view subject) override {
+    return attempt<std::string>([&] { return session_.ask("state " + std::string(subject)).text(); });
+  }
+
+  Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) override {
+    const auto started = attempt<v1::Action>([&] { return session_.execute(statements.text); });
+    if (!started) return started.error();
+    if (started->state() == v1::Action::RUNNING) {
+      if (auto waited = attempt<void>([&] { return wait_for(*started, keep_waiting); }); !waited) {
+        static_cast<void>(attempt<v1::Action>([&] { return session_.cancel(*started); }));
+        return waited.error();
+      }
+    }
+    const auto ended = attempt<v1::Action>([&] { return session_.action(started->id()); });
+    if (!ended) return ended.error();
+    if (ended->has_error()) return from_message(ended->error().reason(), ended->error().message());
+    return ended->shown();
+  }
+
+  std::vector<Event> take_events() override {
+    static_cast<void>(try_to_look());
+    return std::exchange(events_, {});
+  }
+
+  Result<void> set_speed(double speed) override {
+    return attempt<void>([&] {
+      speed > 0 ? session_.run_in_real_time(speed) : session_.pause();
+      return Result<void>{};
+    });
+  }
+
+  Result<void> idle() override {
+    Result<void> trouble = try_to_look();
+    if (trouble && stopped_) trouble = *stopped_;
+    return std::exchange(in_trouble_, !trouble) ? Result<void>{} : trouble;
+  }
+
+ private:
+  Result<void> wait_for(const v1::Action& action, const std::function<bool()>& keep_waiting) {
+    v1::AdvanceRequest request;
+    request.set_time(action.started() + kLongestWait);
+    request.set_until_action_id(action.id());
+    request.mutable_selection()->set_events_only(true);
+    while (keep_waiting()) {
+      try {
+        if (session_.advance(request, kWaitSlice).outcome() == v1::AdvanceResponse::ACTION_ENDED) return {};
+        return Error{Reason::kTimedOut, "this has waited for 100 simulated days, which is the limit on a server"};
+      } catch (const client::Error& error) {
+        if (error.code() != kDeadlineExceeded) throw;
+      }
+    }
+    return Error{Reason::kCancelled, "cancelled"};
+  }
+
+  Result<void> try_to_look() {
+    return attempt<void>([&] {
+      look();
+      return Result<void>{};
+    });
+  }
+
+  /// An advance of no length gives what is new, and needs no second thread as a watch would.
+  void look() {
+    v1::AdvanceRequest request;
+    request.set_duration(0);
+    request.set_after_frame(last_frame_);
+    request.mutable_selection()->set_events_only(true);
+    const v1::Frame frame = session_.advance(request).frame();
+    last_frame_ = frame.number();
+    time_ = frame.time();
+    stopped_.reset();
+    if (frame.has_stopped()) stopped_ = Error{Reason::kWorldStopped, frame.stopped().message()};
+    for (const v1::Event& event : frame.events()) events_.push_back(from_message(event));
+
+    const std::optional<std::int64_t> seen = std::exchange(last_event_, frame.last_event_sequence());
+    if (!frame.full() || !seen) return;
+    for (const v1::Event& event : server_.events(session_.id(), *seen)) {
+      if (event.sequence() <= frame.last_event_sequence()) events_.push_back(from_message(event));
+    }
+  }
+
+  std::string address_;
+  client::Client server_;
+  client::Session session_;
+  std::string scenario_;
+  double time_ = 0;
+  std::uint64_t last_frame_ = 0;
+  std::optional<std::int64_t> last_event_;
+  std::vector<Event> events_;
+  std::optional<Error> stopped_;
+  bool in_trouble_ = false;
+};
+
+void attach(const SourceFile& file, v1::SourceFile* message) {
+  message->set_name(file.name);
+  message->set_content(file.text);
+}
+
+Result<v1::CreateSessionRequest> request_for(const WorldOptions& world) {
+  v1::CreateSessionRequest request;
+  for (const auto& [name, value] : world.settings) (*request.mutable_settings())[name] = value;
+  request.set_tolerance(world.tolerance);
+  request.set_seed(world.seed);
+
+  std::error_code ignored;
+  const bool file = std::filesystem::is_regular_file(world.model, ignored);
+  if (!file && world.model.find_first_of("./") == std::string::npos) {
+    request.set_scenario(world.model);
+    return request;
+  }
+  // Loading it here finds what it imports.
+  const Result<Model> model = load_model(world.model);
+  if (!model) return model.error();
+  const Result<SourceFile> main = read_text_file(world.model);
+  if (!main) return main.error();
+  attach(*main, request.mutable_source()->mutable_main());
+  for (const ImportedSource& imported : model->sources.imports) {
+    if (!imported.request.bundled) attach(imported.file, request.mutable_source()->add_imports());
+  }
+  return request;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<ShellBackend>> open_remote_shell(const std::string& address, const std::string& session,
+                                                        const WorldOptions& world) {
+  if (session.empty() && world.model.empty()) {
+    return Error{Reason::kInvalidArgument, "with --server, name a model to run, or a --session to join"};
+  }
+  const auto request = session.empty() ? request_for(world) : v1::CreateSessionRequest{};
+  if (!request) return request.error();
+  return attempt<std::unique_ptr<ShellBackend>>([&]() -> std::unique_ptr<ShellBackend> {
+    const client::Client server(address);
+    const client::JoinOptions options = {.name = world.role, .role = world.role};
+    client::Session joined = session.empty() ? server.create(*request, options) : server.join(session, options);
+    return std::make_unique<RemoteShell>(address, server, std::move(joined), session.empty());
+  });
+}
+
+}  // namespace isqs

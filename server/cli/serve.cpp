@@ -1,0 +1,63 @@
+#include "cli/serve.hpp"
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "net/server.hpp"
+
+namespace isqs {
+namespace {
+
+constexpr int kCannotStart = 2;
+
+int refuse(const Error& error) {
+  fmt::print(stderr, "isqs: {}\n", error.message);
+  return kCannotStart;
+}
+
+bool is_loopback(const std::string& host) {
+  return host == "localhost" || host == "::1" || host == "[::1]" || host.starts_with("127.");
+}
+
+/// Threads inherit the mask, so this must come before any is made.
+sigset_t block_stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+}  // namespace
+
+int serve(const ServeOptions& options) {
+  const sigset_t stop_signals = block_stop_signals();
+  // Whoever started the server may stop reading its output.
+  std::signal(SIGPIPE, SIG_IGN);
+  spdlog::set_default_logger(spdlog::stderr_color_mt("isqs"));
+  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
+  spdlog::set_level(spdlog::level::from_str(options.log_level));
+
+  Result<Store> store = Store::open(options.database);
+  if (!store) return refuse(store.error());
+  Result<std::unique_ptr<Server>> server = Server::start(std::move(*store), options.host, options.port);
+  if (!server) return refuse(server.error());
+  if (!is_loopback(options.host)) spdlog::warn("anyone who can reach {} can use this server", (*server)->address());
+  spdlog::info("sessions are kept in {}", quote(options.database));
+  fmt::print("Listening on {}\n", (*server)->address());
+  std::fflush(stdout);
+
+  int signal = 0;
+  sigwait(&stop_signals, &signal);
+  spdlog::info("shutting down");
+  // A second signal then ends the process at once.
+  pthread_sigmask(SIG_UNBLOCK, &stop_signals, nullptr);
+  (*server).reset();
+  return 0;
+}
+
+}  // namespace isqs
