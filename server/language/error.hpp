@@ -32,6 +32,10 @@ enum class Reason : std::uint8_t {
   kSessionNotFound,
   kActionNotFound,
   kStorage,  ///< The database or a file could not be read or written.
+  kParticipantNotFound,
+  kSessionEnded,  ///< Stored or deleted, and no longer running.
+  kShuttingDown,
+  kInternal,  ///< A fault of isqs itself.
 };
 
 /// The reason as clients see it, such as `OUT_OF_RANGE`.

@@ -13,6 +13,7 @@ namespace isqs {
 struct Definition;
 struct Enumeration;
 struct Function;
+struct Member;
 struct Relation;
 
 /// Exponents of m, kg, s, A, K, mol and cd.
@@ -25,16 +26,30 @@ struct Unit {
   double offset = 0;
 };
 
+/// The size of `m[]`, a vector that is as long as the value that it is given.
+constexpr int kOpenSize = -1;
+
 struct Type {
   enum class Kind : std::uint8_t { kNumber, kInt, kBool, kText, kEnum, kPart, kPort, kProcess };
 
   Kind kind = Kind::kNumber;
   Dimension dimension{};
   bool any_dimension = false;  ///< `Real`, or the literal 0.
+  bool has_real = false;       ///< `Real`, or a sum with a `Real` term. Any product of it fits any dimension.
   Unit unit;
-  int size = 0;                              ///< Elements of a vector; 0 for a scalar.
+  int size = 0;                              ///< Elements of a vector; 0 for a scalar; or `kOpenSize`.
   const Definition* definition = nullptr;    ///< Of a part, port or process. Null for `none` and `owner()`.
   const Enumeration* enumeration = nullptr;  ///< Of an enum, whose values count from 0.
+  /// The types that a part may have, where there are several. `definition` is then their common base, or null.
+  std::vector<const Definition*> candidates;
+};
+
+/// How freely a value changes. Each includes those before it.
+enum class Variability : std::uint8_t {
+  kConstant,
+  kParameter,  ///< Decided by parameters, loop variables and which part is meant.
+  kVarying,    ///< Also by time, inputs, discretes, modes, facts or structure.
+  kSolved,     ///< Also by a `var`, a total or a port's value.
 };
 
 enum class Operator : std::uint8_t {
@@ -47,7 +62,7 @@ enum class Operator : std::uint8_t {
   // Built-in functions, with their arguments in the language's order. Min and max take two or more.
   kDer, kPre, kNoEvent, kSqrt, kExp, kLog, kSin, kCos, kTan, kAsin, kAcos, kAtan, kTanh, kAbs, kSign,
   kMin, kMax, kFloor, kCeil, kAtan2, kClamp, kMod, kDot, kCross, kNorm, kTable, kRandom,
-  kRising, kFalling, kSteady, kConnected, kOwner, kPresent, kLoose, kExposed,
+  kRising, kFalling, kSteady, kConnected, kOwner, kPresent, kLoose, kExposed, kSize,
 };
 
 enum class Aggregate : std::uint8_t { kSum, kMin, kMax, kAny, kAll, kCount, kArgmin, kArgmax };
@@ -101,6 +116,8 @@ struct Expression {
   const Function* function = nullptr;
   const Relation* relation = nullptr;
   const Definition* process = nullptr;
+  Variability variability = Variability::kConstant;
+  const Member* declaration = nullptr;  ///< Of a `kMember`: one of those that declare the name.
 };
 
 /// One step of a path, such as `node[i + 1]`. Indices are whole numbers or text.

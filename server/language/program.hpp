@@ -70,6 +70,7 @@ struct Member {
   std::vector<Argument> arguments;
   std::string text;
   bool absent = false;
+  bool sole = false;  ///< The only declaration of its name, which has no indices.
   /// An `if` that is decided once, when its part is made: its condition has only parameters, constants and
   /// loop variables, and it holds (at any depth) a sub-part, port, `connect`, `tell`, parameter, input or mode.
   bool structural = false;
@@ -163,9 +164,9 @@ struct Program {
   std::deque<Function> functions;
   std::deque<Relation> relations;
   std::deque<Action> actions;
-  std::vector<Rule> rules;                 ///< By stratum.
-  std::vector<const Action*> vocabulary;   ///< The actions that a statement in the scenario can call.
-  const Definition* scenario = nullptr;    ///< The main file's own; null for a library.
+  std::vector<Rule> rules;                  ///< By stratum.
+  std::vector<const Action*> vocabulary;    ///< The actions that a statement in the scenario can call.
+  const Definition* scenario = nullptr;     ///< The main file's own; null for a library.
   std::shared_ptr<const Namespaces> names;  ///< What the checker needs for statements that come later.
 };
 

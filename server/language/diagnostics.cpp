@@ -1,0 +1,100 @@
+#include "language/diagnostics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace isqs::language {
+namespace {
+
+constexpr std::size_t kMaxListed = 100;
+constexpr std::size_t kMaxExcerpt = 100;
+
+char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter; }
+
+/// Insertions, deletions, changes and swaps of neighbours that turn one word into the other. Case is free.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> older(b.size() + 1);
+  std::vector<std::size_t> previous(b.size() + 1);
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    older.swap(previous);
+    previous.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t change = lower(a[i - 1]) == lower(b[j - 1]) ? 0 : 1;
+      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + change});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) row[j] = std::min(row[j], older[j - 2] + 1);
+    }
+  }
+  return row[b.size()];
+}
+
+}  // namespace
+
+void Diagnostics::report(const Mistake& mistake) {
+  const auto same_place = [&](const Mistake& other) {
+    return other.location.file == mistake.location.file && other.location.offset == mistake.location.offset;
+  };
+  if (mistake.message.empty() || std::ranges::any_of(mistakes_, same_place)) return;
+  if (full()) {
+    ++unlisted_;
+  } else {
+    mistakes_.push_back(mistake);
+  }
+}
+
+bool Diagnostics::full() const { return mistakes_.size() >= kMaxListed; }
+
+Error Diagnostics::error() const {
+  std::vector<const Mistake*> sorted;
+  sorted.reserve(mistakes_.size());
+  for (const Mistake& mistake : mistakes_) sorted.push_back(&mistake);
+  std::ranges::sort(sorted, {}, [](const Mistake* mistake) {
+    return std::pair(std::string_view(mistake->location.file->name), mistake->location.offset);
+  });
+  Error error{sorted.front()->reason, {}};
+  for (const Mistake* mistake : sorted) {
+    if (!error.message.empty()) error.message += '\n';
+    error.message += located(mistake->location, mistake->message, mistake->advice);
+  }
+  if (unlisted_ > 0) error.message += fmt::format("\n... and {} more.", unlisted_);
+  return error;
+}
+
+Spelling::Spelling(std::string_view word)
+    : word_(word), best_distance_(std::min<std::size_t>(word.size() / 3, 3) + 1) {}
+
+void Spelling::offer(std::string_view name) {
+  const std::size_t longer = std::max(name.size(), word_.size());
+  if (name == word_ || longer > kMaxExcerpt || longer - std::min(name.size(), word_.size()) > best_distance_) return;
+  const std::size_t distance = edit_distance(word_, name);
+  if (distance < best_distance_ || (distance == best_distance_ && name < best_)) {
+    best_ = name;
+    best_distance_ = distance;
+  }
+}
+
+std::string Spelling::advice(std::string fallback) const {
+  if (best_.empty()) return fallback;
+  return fmt::format("Did you mean `{}`?", best_);
+}
+
+std::string excerpt(Location location) {
+  std::string text;
+  for (const char byte : source_text(location)) {
+    const bool blank = static_cast<unsigned char>(byte) <= ' ';
+    const bool starts_character = (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
+    if (text.size() >= kMaxExcerpt && starts_character) return text + "...";
+    if (!blank || !text.ends_with(' ')) text += blank ? ' ' : byte;
+  }
+  return text;
+}
+
+std::string counted(std::size_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
+}
+
+}  // namespace isqs::language
