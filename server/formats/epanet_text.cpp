@@ -1,7 +1,6 @@
 #include "formats/epanet_text.hpp"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 #include <cmath>
 
 #include "formats/epanet_network.hpp"
+#include "language/encoding.hpp"
 
 namespace isqs::epanet {
 namespace {
@@ -30,34 +30,9 @@ bool begins_with(std::string_view word, std::string_view capitals) {
   return word.size() >= capitals.size() && std::ranges::equal(word.substr(0, capitals.size()), capitals, same);
 }
 
-std::optional<std::string> to_utf8(std::string text, const char* encoding) {
-  std::string converted(text.size() * 3, '\0');
-  char* in = text.data();
-  char* out = converted.data();
-  std::size_t in_left = text.size();
-  std::size_t out_left = converted.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left > 0) return std::nullopt;
-  converted.resize(converted.size() - out_left);
-  return converted;
-}
-
-/// EPANET's own editor saves in the Windows code page, so text that is not UTF-8 is taken for the western one.
-std::string decoded(const std::string& bytes) {
-  for (const char* encoding : {"UTF-8", "CP1252", "ISO-8859-1"}) {
-    if (auto text = to_utf8(bytes, encoding)) return *std::move(text);
-  }
-  return bytes;
-}
-
-/// The text with what editors and word processors leave in it made plain. Its lines stay where they were.
+/// The text with what word processors and web pages leave in it made plain.
 std::string plain(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kReplacements{{
-      {"\r\r\n", "\n"},
-      {"\r\n", "\n"},
-      {"\r", "\n"},
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kReplacements{{
       {"\uFEFF", ""},
       {"\u200B", ""},
       {"\u00A0", " "},
@@ -69,10 +44,7 @@ std::string plain(std::string_view text) {
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {
-    const bool suspect = text.front() == '\r' || static_cast<unsigned char>(text.front()) >= 0x80U;
-    const auto* found = suspect
-                            ? std::ranges::find_if(kReplacements, [&](auto& r) { return text.starts_with(r.first); })
-                            : kReplacements.end();
+    const auto* found = std::ranges::find_if(kReplacements, [&](auto& each) { return text.starts_with(each.first); });
     const bool replaced = found != kReplacements.end();
     result += replaced ? found->second : text.substr(0, 1);
     text.remove_prefix(replaced ? found->first.size() : 1);
@@ -194,7 +166,7 @@ double Line::time(std::size_t index, std::string_view what) const {
   return std::round((std::fmod(*value, 12) + (is(unit, "PM") ? 12 : 0)) * kHour);
 }
 
-Document::Document(const SourceFile& file) : file_{.name = file.name, .text = plain(decoded(file.text))} {
+Document::Document(const SourceFile& file) : file_{.name = file.name, .text = plain(language::normalize(file.text))} {
   cut_into_sections();
 }
 
