@@ -64,10 +64,9 @@ class ControlWriter {
     // Strongest first: the later of two controls, then the rules by priority and place, then patterns of speeds.
     for (const Control& control : network_.controls) add_control(control);
     std::ranges::reverse(standing_);
-    std::vector<std::size_t> ranked(network_.rules.size());
-    for (std::size_t place = 0; place < ranked.size(); ++place) ranked[place] = place;
-    std::ranges::stable_sort(ranked, std::greater(), [&](std::size_t place) { return network_.rules[place].priority; });
-    for (const std::size_t place : ranked) add_rule(place);
+    std::multimap<double, std::size_t, std::greater<>> ranked;
+    for (const Rule& rule : network_.rules) ranked.emplace(rule.priority, ranked.size());
+    for (const auto& [priority, place] : ranked) add_rule(place);
     for (std::size_t link = 0; link < network_.links.size(); ++link) add_speed_pattern(link);
 
     for (std::size_t rank = 0; rank < standing_.size(); ++rank) write_standing_order(rank);
