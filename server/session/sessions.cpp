@@ -228,7 +228,7 @@ void Sessions::remove(const v1::DeleteSessionRequest& request, Reply<Empty> repl
 }
 
 template <class T, class Read>
-void Sessions::read_trace(const std::string& id, Reply<T> reply, Read read) {
+void Sessions::read_trace(const std::string& id, Reply<T> reply, const Read& read) {
   const auto once_saved = [this, id, reply = std::move(reply), read](const Result<Empty>& saved) {
     // A session that has ended meanwhile has nothing more to save.
     const bool over =

@@ -40,7 +40,7 @@ class Sessions {
   template <class T, class Work>
   void in_background(Reply<T> reply, Work work);
   template <class T, class Read>
-  void read_trace(const std::string& id, Reply<T> reply, Read read);
+  void read_trace(const std::string& id, Reply<T> reply, const Read& read);
 
   std::string new_id();
   std::shared_ptr<Session> running(const std::string& id);

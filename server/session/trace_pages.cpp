@@ -23,9 +23,8 @@ Error bad_token() { return {Reason::kInvalidArgument, "the page_token is not one
 
 template <class Number>
 bool parse(std::string_view text, Number& number) {
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  return result.ec == std::errc{} && result.ptr == end;
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
+  return result.ec == std::errc{} && result.ptr == text.data() + text.size();
 }
 
 /// A place among the samples. Several may share a time, and rows are only ever added at the end.
