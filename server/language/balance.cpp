@@ -75,7 +75,8 @@ void include_worst(const Fragment& fragment, int sign, Combination& combination)
     int fewest = 0;
     const Alternative& alternative = worst(choice, sign, most);
     worst(choice, -sign, fewest);
-    if (most != -fewest || alternative.member->kind == Kind::kMode) combination.blamed.push_back(&alternative);
+    const bool only_machine = alternative.member->kind == Kind::kMode && fragment.choices.size() == 1;
+    if (most != -fewest || only_machine) combination.blamed.push_back(&alternative);
     include_worst(alternative.fragment, sign, combination);
   }
 }
@@ -310,12 +311,17 @@ std::optional<std::string> instance_name(const Folder& folder, const std::string
   return name;
 }
 
-std::optional<Mistake> find_imbalance(const Definition& definition, const Fragment& whole, const Folder& folder) {
+std::optional<Mistake> find_imbalance(const Definition& definition, const Fragment& whole, const Folder& folder,
+                                      bool maybe_base) {
   for (const int sign : {-1, 1}) {
     if (greatest_surplus(whole, sign) <= 0) continue;
     Combination combination;
     include_worst(whole, sign, combination);
-    return describe_imbalance(definition, combination, Pairing(combination, folder));
+    const Pairing pairing(combination, folder);
+    const bool uniformly_short = sign < 0 && greatest_surplus(whole, 1) == -greatest_surplus(whole, -1);
+    if (maybe_base && uniformly_short && (pairing.leftovers(true).empty() || !whole.choices.empty()))
+      return std::nullopt;
+    return describe_imbalance(definition, combination, pairing);
   }
   // The count is right, but a `var` that no equation names may still go without, while another has two.
   std::vector<std::vector<const Alternative*>> ways(1);

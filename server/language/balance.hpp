@@ -48,6 +48,8 @@ std::optional<std::string> instance_name(const Folder& folder, const std::string
                                          std::span<const ExpressionPtr> indices, const Folder::Locals& locals);
 
 /// What is wrong, if the equations and unknowns do not pair off in some combination of modes and branches.
-std::optional<Mistake> find_imbalance(const Definition& definition, const Fragment& whole, const Folder& folder);
+/// A base may lack equations, as long as it lacks the same number in every mode, and has forgotten no var altogether.
+std::optional<Mistake> find_imbalance(const Definition& definition, const Fragment& whole, const Folder& folder,
+                                      bool maybe_base);
 
 }  // namespace isqs::language

@@ -60,11 +60,12 @@ ExpressionPtr check_action_value(Scope& scope, const Term& call) {
 }  // namespace
 
 ExpressionPtr check_call(Scope& scope, const Term& call) {
-  if (RoutineEntry* routine = scope.names().routines.find(*scope.module, call.word)) {
-    return check_routine_call(scope, call, *routine);
-  }
   const ActionEntry* action = find_action(scope, call.word);
   const bool gives_value = action != nullptr && scope.hoisted != nullptr && action->action->returns;
+  RoutineEntry* routine = scope.names().routines.find(*scope.module, call.word);
+  const bool hidden =
+      gives_value && action->module == scope.module && routine != nullptr && routine->module != scope.module;
+  if (routine != nullptr && !hidden) return check_routine_call(scope, call, *routine);
   if (ExpressionPtr value = gives_value ? nullptr : check_builtin(scope, call)) return value;
   if (action != nullptr) return check_action_value(scope, call);
   Spelling spelling(call.word.text);

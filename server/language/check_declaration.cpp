@@ -11,6 +11,9 @@ namespace {
 
 using Kind = Member::Kind;
 
+// A `let` with more declarations than this is taken to vary freely.
+constexpr std::size_t kMaxConsulted = 64;
+
 bool is_solved(Kind kind) {
   return kind == Kind::kVariable || kind == Kind::kTotal || kind == Kind::kPotential || kind == Kind::kFlow;
 }
@@ -66,6 +69,31 @@ void infer_type(Checker& checker, Declaration& declaration, const Expression& va
       check_as(scope, *declaration.syntax->declared.value, member.type, fmt::format("`{}`", member.name.word));
 }
 
+/// `let x = 0` in one mode has the type of `let x = 2 m` in another.
+void borrow_type(Checker& checker, Declaration& declaration) {
+  const auto tells_type = [](const Declaration* other) {
+    const Declarator& declared = other->syntax->declared;
+    return declared.type || (declared.value && (declared.value->kind != Term::Kind::kNumber || declared.value->unit));
+  };
+  const std::vector<Declaration*>& all = declaration.body->symbols.at(declaration.member->name.word).declarations;
+  for (Declaration* other : std::span(all).first(std::min(all.size(), kMaxConsulted))) {
+    if (other->progress == Progress::kBegun || !tells_type(other)) continue;
+    const Type type = type_of(checker, *other, declaration.member->location, false);
+    if (type.kind == Type::Kind::kNumber && type.size == declaration.member->type.size) declaration.member->type = type;
+    return;
+  }
+}
+
+/// Of the `if` around a declaration. Its mistakes are reported where the `if` itself is checked.
+Variability condition_variability(Checker& checker, const Declaration& declaration, const Branch& branch) {
+  Scope scope = scope_of(checker, declaration);
+  try {
+    return check_term(scope, *static_cast<const MemberSyntax*>(branch.choice)->condition)->variability;
+  } catch (const Mistake&) {
+    return Variability::kSolved;
+  }
+}
+
 void check_value(Checker& checker, Declaration& declaration) {
   Member& member = *declaration.member;
   const Declarator& declared = declaration.syntax->declared;
@@ -92,8 +120,13 @@ void check_value(Checker& checker, Declaration& declaration) {
     member.value = check_term(scope, *declared.value);
     declaration.doubtful_unit = scope.doubtful_unit;
     infer_type(checker, declaration, *ExpressionPtr(member.value));
+    if (member.value->type.any_dimension && !member.value->type.has_real) borrow_type(checker, declaration);
   }
   declaration.variability = member.value->variability;
+  for (const Branch& branch : declaration.branches) {
+    if (!branch.conditional || !is_computed(member.kind)) continue;
+    declaration.variability = std::max(declaration.variability, condition_variability(checker, declaration, branch));
+  }
   expect_fixed(scope, *member.value, member, declaration.in_mode);
 }
 
@@ -169,10 +202,7 @@ void expect_agreement(const Declaration& declaration) {
   if (first.typing != Progress::kDone || member.kind == Kind::kPart || member.kind == Kind::kPort) return;
   const Type& a = first.member->type;
   const Type& b = member.type;
-  // `let x = 0` in one mode goes with `let x = 2 m` in another, if it comes second.
-  const bool zero = member.value && member.value->type.any_dimension && !declaration.syntax->declared.type;
   if (is_numeric(a) && is_numeric(b) && a.size == b.size) {
-    if (zero) declaration.member->type = a;
     if (a.any_dimension || b.any_dimension || same_dimension(a.dimension, b.dimension)) return;
   } else if (!is_numeric(a) && a.kind == b.kind && a.enumeration == b.enumeration) {
     return;
@@ -181,6 +211,17 @@ void expect_agreement(const Declaration& declaration) {
                 fmt::format("`{}` is {} here, but {} at {}", member.name.word, describe(b), describe(a),
                             position(first.member->location)),
                 fmt::format("One name has one type. Write it in each declaration, as in `{}: m`.", member.name.word));
+}
+
+Variability variability_of_let(Checker& checker, Declaration& declaration) {
+  const auto level = descend(checker, declaration.member->location);
+  resolve(checker, declaration, false);
+  if (declaration.progress == Progress::kBegun) {
+    // Naming its own neighbours adds nothing to a `let`. Of any other that is not finished, nothing is known.
+    return checker.dependencies.back().declaration == &declaration ? Variability::kParameter : Variability::kSolved;
+  }
+  if (declaration.progress == Progress::kFailed) return Variability::kParameter;
+  return std::max(declaration.in_mode ? Variability::kVarying : Variability::kParameter, declaration.variability);
 }
 
 const Expression* find_solved(const Expression& value) {
@@ -210,6 +251,18 @@ Type type_of(Checker& checker, Declaration& declaration, Location use, bool exac
     throw Mistake(use, "a type cannot depend on the name that it is given to");
   declaration.guessed = true;
   return real_type();
+}
+
+Variability variability_of(Checker& checker, const Symbol& symbol, Declaration& declaration, bool exact) {
+  const Kind kind = declaration.member->kind;
+  if (kind == Kind::kParameter || kind == Kind::kPart || kind == Kind::kPort) return Variability::kParameter;
+  if (is_solved(kind)) return Variability::kSolved;
+  if (!is_computed(kind)) return Variability::kVarying;
+  if (exact) return variability_of_let(checker, declaration);
+  if (symbol.declarations.size() > kMaxConsulted) return Variability::kSolved;
+  Variability most = Variability::kParameter;
+  for (Declaration* other : symbol.declarations) most = std::max(most, variability_of_let(checker, *other));
+  return most;
 }
 
 bool complete(Checker& checker, Declaration& declaration) {

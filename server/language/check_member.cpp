@@ -142,6 +142,7 @@ class MemberChecker {
         return check_handler(scope, syntax, member);
       case Kind::kConnect:
         member.operands = check_ports(scope, syntax.terms, syntax.location);
+        if (place.mode != nullptr || body_.definition->kind == Definition::Kind::kProcess) return;
         return expect_fixed_operands(member.operands, "a `connect` among members");
       case Kind::kTell:
         member.operands = {check_fact(scope, syntax.terms[0])};

@@ -93,7 +93,8 @@ void count_all_equations(Checker& checker, const Program& program, bool main_is_
   if (program.scenario != nullptr) {
     roots.insert(roots.begin(), {program.scenario});
   } else if (main_is_whole) {
-    for (const Definition* part : find_leaves(checker.names, Definition::Kind::kPart)) roots.push_back({part});
+    for (const Definition* part : find_leaves(checker.names, Definition::Kind::kPart))
+      roots.push_back({part, {}, true});
   }
   for (const Definition& definition : program.definitions) {
     if (definition.kind == Definition::Kind::kProcess) roots.push_back({&definition});

@@ -89,7 +89,8 @@ ExpressionPtr check_product(Scope& scope, const Term& term) {
   }
   const bool has_real = a.has_real || b.has_real;
   const bool any = has_real || a.any_dimension || b.any_dimension;
-  Type type = number_type(any ? Dimension{} : product(a.dimension, b.dimension, divides ? -1 : 1), a.size + b.size);
+  Type type =
+      number_type(has_real ? Dimension{} : product(a.dimension, b.dimension, divides ? -1 : 1), a.size + b.size);
   type.any_dimension = any;
   type.has_real = has_real;
   if (!divides && a.kind == Type::Kind::kInt && b.kind == Type::Kind::kInt) type.kind = Type::Kind::kInt;

@@ -80,7 +80,8 @@ void Cursor::expect(std::string_view text, std::string advice) {
 }
 
 void Cursor::expect_item_end() const {
-  if (!at_item_end()) fail_expecting("the end of the line");
+  const bool after_block = at_ > 0 && tokens_[at_ - 1].text == "}" && peek().kind == Token::Kind::kWord && !at("else");
+  if (!at_item_end() && !after_block) fail_expecting("the end of the line");
 }
 
 Word Cursor::expect_name(std::string_view what) {

@@ -8,6 +8,8 @@ namespace isqs::language {
 
 /// The type of a member that the text names at `use`.
 Type type_of(Checker& checker, Declaration& declaration, Location use, bool exact);
+/// How freely a name changes. Unless `exact`, it may mean any declaration of its symbol.
+Variability variability_of(Checker& checker, const Symbol& symbol, Declaration& declaration, bool exact);
 /// Checks all of a declaration, and tells whether it is sound. Does not throw.
 bool complete(Checker& checker, Declaration& declaration);
 

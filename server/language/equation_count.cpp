@@ -45,7 +45,7 @@ class Counter {
 
   void count_root(const Instantiation& root) {
     const auto instance = make_instance(*root.definition, root.arguments, nullptr, {});
-    count(*instance);
+    count(*instance, root.maybe_base);
   }
 
  private:
@@ -134,7 +134,7 @@ class Counter {
     });
   }
 
-  void count(Instance& instance) {
+  void count(Instance& instance, bool maybe_base = false) {
     const Definition& definition = *instance.definition;
     if (budget_.steps <= 0 || path_.size() >= kMaxDepth || seen_before(instance)) return;
     path_.push_back(&definition);
@@ -148,13 +148,14 @@ class Counter {
         if (!survey.passed.contains(name)) whole.unknowns.push_back(port);
       }
       resolve_passed(survey, whole);
-      if (const std::optional<Mistake> mistake = find_imbalance(definition, whole, survey.folder)) {
+      if (const std::optional<Mistake> mistake = find_imbalance(definition, whole, survey.folder, maybe_base)) {
         diagnostics_.report(*mistake);
         reported_.insert(&definition);
       }
     }
     std::vector<Values>& counted = counted_[&definition];
-    if (is_self_contained(instance) && counted.size() < kMaxRemembered) counted.push_back(instance.values);
+    if (!maybe_base && is_self_contained(instance) && counted.size() < kMaxRemembered)
+      counted.push_back(instance.values);
   }
 
   /// Turns the names of ports that are passed on only in some modes into the ports themselves.
@@ -169,6 +170,10 @@ class Counter {
   }
 
   void gather(Survey& survey, const Members& members, const Locals& locals, Reach reach, Fragment& fragment) {
+    // Regions go first, so that conditions which test their modes find them.
+    for (const auto& member : members) {
+      if (member->kind == Kind::kRegion) gather_region(survey, *member, locals, fragment);
+    }
     for (const auto& member : members) {
       if (--budget_.steps <= 0) return;
       switch (member->kind) {
@@ -193,9 +198,7 @@ class Counter {
         case Kind::kFor:
           gather_loop(survey, *member, locals, reach, fragment);
           break;
-        case Kind::kRegion:
-          gather_region(survey, *member, locals, fragment);
-          break;
+
         default:
           break;
       }
@@ -245,6 +248,7 @@ class Counter {
       survey.certain &= !member.structural;
     }
     reach.always = false;
+    if (gather_mode_test(survey, member, locals, fragment)) return;
     const auto [key, negated] = condition_key(*member.condition, locals);
     auto choice = fragment.choices.end() - std::min(std::ssize(fragment.choices), kMaxMerged);
     choice = std::ranges::find(choice, fragment.choices.end(), key, &Choice::key);
@@ -253,6 +257,24 @@ class Counter {
     }
     gather(survey, member.members, locals, reach, choice->alternatives[negated ? 1 : 0].fragment);
     gather(survey, member.otherwise, locals, reach, choice->alternatives[negated ? 0 : 1].fragment);
+  }
+
+  /// Counts `if self is M` with the modes beside `M`. False for any other condition.
+  bool gather_mode_test(Survey& survey, const Member& member, const Locals& locals, Fragment& fragment) {
+    const bool negated =
+        member.condition->kind == Expression::Kind::kOperator && member.condition->op == Operator::kNot;
+    const Expression& test = negated ? *member.condition->operands[0] : *member.condition;
+    if (test.kind != Expression::Kind::kIs || test.operands[0]->kind != Expression::Kind::kSelf) return false;
+    const auto is_tested = [&](const Alternative& mode) { return mode.member->name.word == test.name; };
+    for (Choice& region : fragment.choices) {
+      if (std::ranges::none_of(region.alternatives, is_tested)) continue;
+      for (Alternative& mode : region.alternatives) {
+        gather(survey, is_tested(mode) != negated ? member.members : member.otherwise, locals, {false, false},
+               mode.fragment);
+      }
+      return true;
+    }
+    return false;
   }
 
   /// A text that `if c` and `if not c` share, and so do `if a < b` and `if a >= b`; and which of the two this is.

@@ -24,20 +24,23 @@ Iteration check_loop(Scope& scope, const Term& loop);
 
 Unit shown_unit(const WrittenUnit& unit);
 
-// check_path.cpp
+// check_name.cpp
 
 /// A name, with any members and indices after it.
 ExpressionPtr check_path(Scope& scope, const Term& term, const Type* expected);
 /// `part is Mode`.
 ExpressionPtr check_mode_test(Scope& scope, const Term& term);
+Mistake no_such_mode(const Scope& scope, const std::vector<const Body*>& bodies, Word name);
+/// Whether the word means a value here.
+bool names_value(const Scope& scope, std::string_view word);
+
+// check_assembly.cpp
+
 /// What the parentheses in `pump: Pump(...)` set. Recovers after each argument, and tells whether all were sound.
 bool check_arguments(Scope& scope, const Body& type, const std::vector<Term>& terms, bool statement,
                      std::vector<Argument>& arguments);
 /// Ports of one connector.
 std::vector<ExpressionPtr> check_ports(Scope& scope, std::span<const Term> terms, Location location);
-Mistake no_such_mode(const Scope& scope, const std::vector<const Body*>& bodies, Word name);
-/// Whether the word means a value here.
-bool names_value(const Scope& scope, std::string_view word);
 
 // check_call.cpp
 

@@ -142,11 +142,11 @@ FileSyntax parse_file(Cursor& cursor) {
   while (cursor.at(";")) cursor.advance();
   while (!cursor.at_end()) {
     const bool import = cursor.at("import");
+    const bool stray = std::ranges::find(kKeywords, cursor.peek().text) == kKeywords.end();
+    if (stray && !file.definitions.empty()) file.definitions.back().damaged = true;
     after_mistake = !cursor.item([&] {
       // One stray `}` puts all the members after it outside, which is one mistake and not many.
-      if (after_mistake && std::ranges::find(kKeywords, cursor.peek().text) == kKeywords.end()) {
-        throw Mistake();
-      }
+      if (after_mistake && stray) throw Mistake();
       parse_declaration(cursor, file);
     });
     file.damaged |= after_mistake;

@@ -75,7 +75,9 @@ void parse_deadline(Cursor& cursor, StatementSyntax& statement) {
 }
 
 void parse_wait(Cursor& cursor, StatementSyntax& statement) {
-  if (cursor.take("until")) {
+  const bool is_name =
+      cursor.at("until") && (cursor.at_item_end(1) || is_one_of(cursor.peek(1).text, {"*", "/", "+", "."}));
+  if (!is_name && cursor.take("until")) {
     statement.kind = Kind::kWaitUntil;
     parse_deadline(cursor, statement);
   } else {

@@ -23,10 +23,11 @@ struct Dependency {
   bool exact = false;  ///< What needed it surely meant this very value, and not another instance's or index's.
 };
 
-/// A part that a statement adds, whose equations are to be counted.
+/// An instance that nothing holds, such as one that a statement adds, whose equations are to be counted.
 struct Instantiation {
   const Definition* definition = nullptr;
   std::vector<Argument> arguments;
+  bool maybe_base = false;  ///< It stands unused in a library, so another file may extend and complete it.
 };
 
 /// The state of one check of a program or script.

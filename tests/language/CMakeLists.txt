@@ -1,0 +1,1 @@
+isqs_test(language isqs_language)
