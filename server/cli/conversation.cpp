@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <memory>
 #include <tuple>
 
 #include "cli/notices.hpp"
@@ -49,9 +50,9 @@ std::string_view first_word(std::string_view text) {
   return {text.begin(), std::ranges::find_if(text, ends_word)};
 }
 
-Result<void> Conversation::respond(const std::string& text, int line) {
+Result<void> Conversation::respond(const std::string& text) {
   last_failure_.clear();
-  const auto answered = answer(text, line);
+  const auto answered = answer(text);
   say(news());
   if (!answered) {
     const bool explained = answered.error().message == last_failure_;
@@ -61,7 +62,7 @@ Result<void> Conversation::respond(const std::string& text, int line) {
   return output_.flush();
 }
 
-Result<std::string> Conversation::answer(const std::string& text, int line) {
+Result<std::string> Conversation::answer(const std::string& text) {
   const std::string_view bare = trimmed(text);
   if (bare.empty()) return std::string();
   if (bare.starts_with(':')) {
@@ -71,7 +72,7 @@ Result<std::string> Conversation::answer(const std::string& text, int line) {
   if (const auto subject = state_subject(bare)) return world_.state(*subject);
 
   // No word is reserved, so only the checker can tell whether `start` or `help` is a value.
-  const SourceFile source{terminal_ ? "input" : "stdin", std::string(line - 1, '\n') + text};
+  const SourceFile source{"input", text};
   auto value = world_.evaluate(source);
   if (value) return value;
   if (bare == "help" || bare == "quit" || bare == "exit") return obey(bare == "help" ? "help" : "quit", "");
@@ -93,8 +94,10 @@ bool Conversation::is_statement(std::string_view text) {
 Result<std::string> Conversation::obey(std::string_view command, std::string_view argument) {
   if (command == "run") {
     double speed = 1;
-    const char* end = argument.data() + argument.size();
-    const bool read = argument.empty() || std::from_chars(argument.data(), end, speed).ptr == end;
+    const char* first = std::to_address(argument.begin());
+    const char* last = std::to_address(argument.end());
+    const auto [end, problem] = std::from_chars(first, last, speed);
+    const bool read = argument.empty() || (problem == std::errc() && end == last);
     if (!read || !(speed > 0 && speed <= 1e6)) {
       return Error{Reason::kInvalidArgument, "the speed is a number above 0 and up to 1e6, as in `:run 10`"};
     }

@@ -16,8 +16,8 @@ class Conversation {
   Conversation(ShellBackend& world, bool terminal, std::function<bool()> interrupted)
       : world_(world), terminal_(terminal), interrupted_(std::move(interrupted)) {}
 
-  /// Prints the answer and the events. `line` is where the text begins, for messages.
-  Result<void> respond(const std::string& text, int line);
+  /// Prints the answer and the events.
+  Result<void> respond(const std::string& text);
   /// Hazards, goals and failures since the last call, or after `:events on` every event.
   std::string news();
   /// Lets a running clock run, and gives what is to be told.
@@ -29,7 +29,7 @@ class Conversation {
   bool over() const { return over_; }
 
  private:
-  Result<std::string> answer(const std::string& text, int line);
+  Result<std::string> answer(const std::string& text);
   Result<std::string> obey(std::string_view command, std::string_view argument);
   Result<std::string> set_speed(double speed);
   bool is_statement(std::string_view text);

@@ -72,10 +72,13 @@ int answer_pipe(ShellBackend& world) {
     const auto line = statements.next(text);
     if (!line) break;
     interruption.emplace();
-    const auto answered = conversation.respond(text, *line);
+    const auto answered = conversation.respond(text);
     if (interrupted || interruption->take()) return kExitInterrupted;
     interruption.reset();
-    if (!answered) return report(answered.error(), status_of(answered.error()));
+    if (!answered) {
+      const int status = report(answered.error(), status_of(answered.error()));
+      return report({.message = fmt::format("The shell stopped at line {} of its input.", *line)}, status);
+    }
   }
   return kExitDone;
 }
@@ -99,7 +102,7 @@ int answer_terminal(ShellBackend& world) {
         text += '\n';
         continue;
       }
-      if (auto answered = conversation.respond(text, 1); !answered) report(answered.error(), kExitFailed);
+      if (auto answered = conversation.respond(text); !answered) report(answered.error(), kExitFailed);
     }
     text.clear();
   }

@@ -105,8 +105,11 @@ double Trace::row_time(std::int64_t row) const {
 void Trace::write_header() {
   if (columns_.empty()) choose_columns();
   line_.heading("time");
-  for (const Column& column : columns_) {
-    for (const std::string& name : column_names(column.name, column.type)) line_.heading(name);
+  for (Column& column : columns_) {
+    if (column.type.size == kOpenSize) {
+      column.type.size = static_cast<int>(read(column, simulation_->time()).numbers.size());
+    }
+    for (const std::string& name : column_names(column.name, column.type.size)) line_.heading(name);
   }
   output_.write(line_.finish());
 }
@@ -119,14 +122,14 @@ void Trace::write_row(double time, double at) {
   output_.write(line_.finish());
 }
 
-void Trace::write_cells(Column& column, double at) {
-  Reading reading;
-  if (!column.expression) {
-    reading = simulation_->read(column.variable, at);
-  } else if (auto value = simulation_->read(*column.expression, at)) {
-    reading = std::move(*value);
-  }
+Reading Trace::read(const Column& column, double at) const {
+  if (!column.expression) return simulation_->read(column.variable, at);
+  auto reading = simulation_->read(*column.expression, at);
+  return reading ? std::move(*reading) : Reading();
+}
 
+void Trace::write_cells(Column& column, double at) {
+  Reading reading = read(column, at);
   const Type::Kind kind = column.type.kind;
   if (kind != Type::Kind::kNumber && kind != Type::Kind::kInt && kind != Type::Kind::kBool && column.type.size == 0) {
     column.had_value = true;

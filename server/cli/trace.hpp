@@ -46,6 +46,7 @@ class Trace {
   double row_time(std::int64_t row) const;
   void write_header();
   void write_row(double time, double at);
+  Reading read(const Column& column, double at) const;
   void write_cells(Column& column, double at);
 
   const Simulation* simulation_;

@@ -12,10 +12,10 @@ bool is_traced(const VariableInfo& variable) {
   return variable.state || kind == Member::Kind::kInput || kind == Member::Kind::kSensor;
 }
 
-std::vector<std::string> column_names(const std::string& name, const Type& type) {
-  if (type.size == 0) return {name};
+std::vector<std::string> column_names(const std::string& name, int size) {
+  if (size == 0) return {name};
   std::vector<std::string> names;
-  for (int element = 1; element <= type.size; ++element) names.push_back(fmt::format("{}[{}]", name, element));
+  for (int element = 1; element <= size; ++element) names.push_back(fmt::format("{}[{}]", name, element));
   return names;
 }
 

@@ -32,8 +32,12 @@ void Sampler::find_sources(const Simulation& simulation) {
       const Type& type = variable.declaration->type;
       if (type.kind == Type::Kind::kText || type.kind == Type::Kind::kPart) continue;
 
+      const int size = type.size == kOpenSize
+                           ? static_cast<int>(simulation.read(variable.id, simulation.time()).numbers.size())
+                           : type.size;
+
       // What was a state in one mode stays in the trace in the others.
-      const std::vector<std::string> names = column_names(variable.path, type);
+      const std::vector<std::string> names = column_names(variable.path, size);
       if (!is_asked_for(variable) && !by_name_.contains(names.front())) continue;
       Source& source = sources_.emplace_back(Source{variable.id});
       for (const std::string& name : names) source.columns.push_back(column_of(name));
