@@ -1,0 +1,1 @@
+isqs_library(actions isqs_world)

@@ -1,0 +1,229 @@
+// Actions and tasks: their identities, events and ends.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "actions/interpreter.hpp"
+#include "language/check.hpp"
+#include "world/controls.hpp"
+#include "world/observe.hpp"
+#include "world/settle.hpp"
+
+namespace isqs {
+namespace {
+
+constexpr int kDeepestCall = 200;
+constexpr std::size_t kMostRemembered = 1024;
+constexpr std::size_t kMostTasks = 10'000;
+
+enum CallPhase : std::uint8_t { kNotBegun, kBody, kEnsures };
+
+ActionId open_record(Stage& stage, std::string name, const std::string& runner) {
+  const ActionId id = ++stage.last_id;
+  stage.running[id] = {.id = id, .name = std::move(name), .runner = runner, .started = stage.world.time};
+  return id;
+}
+
+void check_argument(Evaluator& evaluator, const Action& action, const Parameter& parameter, const Value& value,
+                    Frame& frame, Location location) {
+  const bool bounded = parameter.low && parameter.high;
+  const double low = bounded ? evaluator.number(*parameter.low, frame) : -kInfinity;
+  const double high = bounded ? evaluator.number(*parameter.high, frame) : kInfinity;
+  for (const Term& term : value.terms()) {
+    const auto shown = [&](double number) { return format_quantity(number, parameter.type.unit); };
+    if (term.number < low || term.number > high) {
+      throw Failure(Reason::kOutOfRange, location,
+                    fmt::format("`{}` of `{}` takes values from {} to {}, not {}", parameter.name, action.name,
+                                shown(low), shown(high), shown(term.number)));
+    }
+    if (parameter.type.kind == Type::Kind::kInt && term.number != std::round(term.number)) {
+      throw Failure(Reason::kOutOfRange, location,
+                    fmt::format("`{}` of `{}` takes whole numbers, not {}", parameter.name, action.name, term.number));
+    }
+  }
+}
+
+bool resume(Stage& stage, Task& task) {
+  try {
+    return Interpreter(stage, &task).resume_task();
+  } catch (const EndlessLoop& loop) {
+    Interpreter(stage, &task).abandon_task(loop.error);
+    stage.stopped = loop.error;
+    return false;
+  }
+}
+
+}  // namespace
+
+Task& add_task(Stage& stage, Task task, std::string name) {
+  task.id = task.step.action = open_record(stage, std::move(name), task.runner);
+  return stage.tasks.emplace_back(std::move(task));
+}
+
+bool run_launches(Stage& stage) {
+  const std::vector<Launch> launches = std::exchange(stage.world.agenda.launches, {});
+  for (const Launch& launch : launches) {
+    Task& task =
+        add_task(stage, {.runner = launch.runner, .action = launch.action, .step = {.arguments = launch.arguments}},
+                 launch.action->name);
+    if (stage.launching >= kDeepestCall || stage.tasks.size() > kMostTasks) {
+      const std::string message =
+          fmt::format("`{}` was not started: actions may start each other {} deep, and {} may run at once",
+                      launch.action->name, kDeepestCall, kMostTasks);
+      Interpreter(stage, &task).abandon_task({Reason::kRecursionLimit, located(launch.action->location, message)});
+      continue;
+    }
+    ++stage.launching;
+    resume(stage, task);
+    --stage.launching;
+  }
+  return !launches.empty();
+}
+
+void run_tasks(Stage& stage) {
+  constexpr int kSuspiciousPasses = 24;
+  std::int64_t work = 0;
+  for (int pass = 0;; ++pass) {
+    bool progressed = run_launches(stage);
+    // Tasks that start meanwhile are appended, which moves none of the others.
+    for (std::size_t i = 0; i < stage.tasks.size(); ++i) {  // NOLINT(modernize-loop-convert)
+      progressed = (!stage.tasks[i].ended && resume(stage, stage.tasks[i])) || progressed;
+    }
+    std::erase_if(stage.tasks, [](const Task& task) { return task.ended; });
+    if (!progressed) return;
+    if (pass <= kSuspiciousPasses) work = stage.world.work;
+    if (stage.world.work - work > kEndlessWork && !stage.world.agenda.launches.empty()) {
+      const Action& action = *stage.world.agenda.launches.front().action;
+      const std::string message = fmt::format("at {:.9g} s the world never settles: `{}` is started again and again",
+                                              stage.world.time, action.name);
+      stage.stopped = {Reason::kNeverSettles, located(action.location, message)};
+      stage.world.agenda.launches.clear();
+      return;
+    }
+  }
+}
+
+bool Interpreter::resume_task() {
+  Step& step = task_->step;
+  const bool cancel = std::exchange(step.cancel, false);
+  if (task_->action != nullptr) {
+    task_->ended = perform(*task_->action, step, cancel) != Outcome::kWaiting;
+    return progressed_;
+  }
+  Outcome outcome = block(*task_->statements, step, {.frame = step.frame, .cancel = cancel});
+  if (outcome == Outcome::kWaiting) return progressed_;
+  if (outcome == Outcome::kDone && task_->last_overridden) outcome = Outcome::kOverridden;
+  close(task_->id, outcome, std::move(task_->last_value));
+  task_->ended = true;
+  return true;
+}
+
+void Interpreter::abandon_task(const Error& reason) {
+  error_ = reason;
+  abandon(task_->step);
+  task_->ended = true;
+}
+
+void Interpreter::abandon(Step& step) {
+  for (Step& inner : step.inner) abandon(inner);
+  for (const int reader : {step.wait, step.drive}) {
+    if (reader != kNone) settle_or_stop(stage_, [&] { release(world_, reader); });
+  }
+  const auto running = stage_.running.find(step.action);
+  if (running == stage_.running.end()) return;
+  if (const ActionInfo& info = running->second; !info.name.empty()) {
+    world_.events.push_back({world_.time, EventKind::kFailed, info.name, info.runner, false, info.id, error_.message});
+  }
+  close(step.action, Outcome::kFailed, {});
+}
+
+void Interpreter::close(ActionId id, Outcome outcome, Reading value) {
+  auto node = stage_.running.extract(id);
+  if (node.empty()) return;
+  ActionInfo& info = stage_.ended.emplace_back(std::move(node.mapped()));
+  info.ended = world_.time;
+  info.state = ActionState::kCancelled;
+  if (outcome == Outcome::kFailed) {
+    info.state = ActionState::kFailed;
+    info.error = error_;
+  } else if (outcome == Outcome::kCancelled) {
+    info.error = {Reason::kCancelled, "it was cancelled"};
+  } else if (outcome == Outcome::kOverridden) {
+    info.error = {Reason::kCancelled, "another statement took over the input that it was moving"};
+  } else {
+    info.state = ActionState::kDone;
+    info.value = std::move(value);
+  }
+  if (stage_.ended.size() > kMostRemembered) stage_.ended.pop_front();
+}
+
+std::vector<Value> Interpreter::arguments(const Statement& call, Frame& frame) {
+  Evaluator values = evaluator();
+  Frame callee;
+  for (const ExpressionPtr& operand : call.operands) callee.locals.push_back(values.numbers(*operand, frame));
+  for (std::size_t i = 0; i < call.operands.size(); ++i) {
+    check_argument(values, *call.action, call.action->parameters[i], Value(callee.locals[i]), callee, call.location);
+  }
+  return std::move(callee.locals);
+}
+
+Outcome Interpreter::call(const Statement& statement, Step& step, Context context) {
+  const Action& action = *statement.action;
+  if (step.phase == kNotBegun) {
+    if (calls_ >= kDeepestCall) {
+      return fail(
+          {Reason::kRecursionLimit,
+           located(statement.location, fmt::format("actions call each other more than {} deep, the last being `{}`",
+                                                   kDeepestCall, action.name))});
+    }
+    step.arguments = arguments(statement, context.frame);
+    if (!atomic_) step.action = open_record(stage_, action.name, task_->runner);
+  }
+  ++calls_;
+  const Outcome outcome = perform(action, step, std::exchange(step.cancel, false) || context.cancel);
+  --calls_;
+  if (outcome != Outcome::kDone || !action.returns) return outcome;
+  if (statement.local >= 0) context.frame.bind(statement.local, step.result);
+  if (task_ != nullptr && context.call == nullptr) task_->last_value = reading_of(world_, step.result, action.result);
+  return outcome;
+}
+
+Outcome Interpreter::perform(const Action& action, Step& step, bool cancel) {
+  if (step.phase == kNotBegun) {
+    step.phase = kBody;
+    step.frame.locals = step.arguments;
+    report(EventKind::kAction, action, step);
+  }
+  const Context context{.frame = step.frame, .call = &step, .in_action = true, .cancel = cancel};
+  Outcome outcome = inner_block(step.phase == kBody ? action.body : action.ensures, step, context);
+  if (step.phase == kBody && (outcome == Outcome::kDone || outcome == Outcome::kReturned)) {
+    step.phase = kEnsures;
+    outcome = inner_block(action.ensures, step, context);
+  }
+  if (outcome == Outcome::kWaiting) return outcome;
+
+  const bool done = outcome == Outcome::kDone;
+  close(step.action, outcome, done && action.returns ? reading_of(world_, step.result, action.result) : Reading{});
+  if (outcome == Outcome::kFailed) {
+    report(EventKind::kFailed, action, step, error_.message);
+  } else {
+    report(done ? EventKind::kDone : EventKind::kCancelled, action, step);
+  }
+  return outcome;
+}
+
+void Interpreter::report(EventKind kind, const Action& action, const Step& step, std::string detail) {
+  progressed_ = true;
+  announce(world_,
+           {.kind = kind,
+            .name = action.name,
+            .subject = task_ != nullptr ? task_->runner : "",
+            .action = step.action,
+            .detail = std::move(detail)},
+           step.arguments);
+  if (!atomic_ && !stage_.stopped && !world_.agenda.notices.empty()) settle_or_stop(stage_);
+}
+
+}  // namespace isqs

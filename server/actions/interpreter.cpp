@@ -1,0 +1,266 @@
+// Control flow. Actions are in calls.cpp, and the statements that touch the world in changes.cpp.
+
+#include "actions/interpreter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "world/settle.hpp"
+
+namespace isqs {
+namespace {
+
+using Kind = Statement::Kind;
+
+// A loop that has gone round only a few times may just have a lot to do in each turn.
+constexpr std::int64_t kSuspiciousTurns = 24;
+// A `for` is known to end, and may build a large plant in one instant.
+constexpr std::int64_t kCountedLoopAllowance = 200;
+constexpr int kDeepestStatement = 2000;
+
+enum TryPhase : std::uint8_t { kBody, kElse, kFinally };
+
+}  // namespace
+
+BlockRunner block_runner(Stage& stage) {
+  return [&stage](const Block& statements, Frame frame) {
+    if (statements.empty()) return;
+    // Entry blocks of parts that a block adds run within it.
+    constexpr int kDeepestBlock = 64;
+    if (stage.blocks >= kDeepestBlock) {
+      throw Failure(Reason::kRecursionLimit, statements.front().location, "blocks start each other without end");
+    }
+    struct Count {
+      int& blocks;
+      ~Count() { --blocks; }
+    };
+    const Count count{++stage.blocks};
+    Interpreter interpreter(stage, nullptr);
+    Step step;
+    if (interpreter.block(statements, step, {.frame = frame}) == Outcome::kFailed) {
+      throw Failure(interpreter.error_.reason, interpreter.error_.message);
+    }
+  };
+}
+
+Outcome Interpreter::fail(Error error) {
+  error_ = std::move(error);
+  return Outcome::kFailed;
+}
+
+Outcome Interpreter::block(const Block& statements, Step& step, Context context) {
+  for (; step.next < statements.size(); ++step.next) {
+    if (step.inner.empty()) {
+      if (context.cancel) return Outcome::kCancelled;
+      step.inner.emplace_back();
+      progressed_ = true;
+      ++world_.work;
+      if (task_ != nullptr && context.call == nullptr) {
+        task_->last_value = {};
+        task_->last_overridden = false;
+      }
+    }
+    Outcome outcome = statement(statements[step.next], step.inner.front(), context);
+    if (outcome == Outcome::kWaiting) return outcome;
+    step.inner.clear();
+    progressed_ = true;
+    if (outcome == Outcome::kOverridden && !context.in_action) {
+      task_->last_overridden = depth_ == 0;
+      outcome = Outcome::kDone;
+    }
+    if (outcome != Outcome::kDone) return outcome;
+  }
+  return context.cancel ? Outcome::kCancelled : Outcome::kDone;
+}
+
+Outcome Interpreter::inner_block(const Block& statements, Step& step, Context context) {
+  if (step.inner.empty()) step.inner.emplace_back();
+  const Outcome outcome = block(statements, step.inner.front(), context);
+  if (outcome != Outcome::kWaiting) step.inner.clear();
+  return outcome;
+}
+
+Outcome Interpreter::statement(const Statement& statement, Step& step, Context context) {
+  if (depth_ >= kDeepestStatement) {
+    return fail({Reason::kRecursionLimit, located(statement.location, "statements and actions nest too deeply")});
+  }
+  ++depth_;
+  Outcome outcome = Outcome::kFailed;
+  try {
+    outcome = dispatch(statement, step, context);
+  } catch (const Failure& failure) {
+    error_ = failure.error();
+  }
+  --depth_;
+  return outcome;
+}
+
+Outcome Interpreter::dispatch(const Statement& statement, Step& step, Context context) {
+  Frame& frame = context.frame;
+  switch (statement.kind) {
+    case Kind::kWait:
+    case Kind::kWaitUntil:
+    case Kind::kRamp:
+    case Kind::kHold:
+      return continuous(statement, step, context);
+    case Kind::kCall:
+      return call(statement, step, context);
+    case Kind::kStart:
+      world_.agenda.launches.push_back({statement.action, arguments(statement, frame),
+                                        task_ != nullptr ? task_->runner : path_of(world_, frame.self)});
+      // It gets under way before its starter goes on.
+      if (!atomic_) run_launches(stage_);
+      return Outcome::kDone;
+    case Kind::kBlock:
+      return inner_block(statement.blocks[0], step, context);
+    case Kind::kTogether:
+    case Kind::kRace:
+      return side_by_side(statement, step, context);
+    case Kind::kChoose:
+    case Kind::kIf:
+      return choice(statement, step, context);
+    case Kind::kWhile:
+    case Kind::kFor:
+      return loop(statement, step, context);
+    case Kind::kLet:
+      frame.bind(statement.local, evaluator().numbers(*statement.operands[0], frame));
+      return Outcome::kDone;
+    case Kind::kReturn:
+      if (!statement.operands.empty() && statement.operands[0] && context.call != nullptr) {
+        context.call->result = evaluator().numbers(*statement.operands[0], frame);
+      }
+      return Outcome::kReturned;
+    case Kind::kTry:
+      return attempt(statement, step, context);
+    case Kind::kAssert:
+      if (evaluator().holds(*statement.operands[0], frame)) return Outcome::kDone;
+      [[fallthrough]];
+    case Kind::kFail:
+      return fail({Reason::kActionFailed, located(statement.location, statement.text)});
+    case Kind::kAtomic:
+      return atomic(statement, step, context);
+    default:
+      instantaneous(statement, frame);
+      return Outcome::kDone;
+  }
+}
+
+Outcome Interpreter::choice(const Statement& statement, Step& step, Context context) {
+  if (step.phase == 0 && statement.kind == Kind::kIf) {
+    step.next = evaluator().holds(*statement.operands[0], context.frame) ? 0 : 1;
+  } else if (step.phase == 0) {
+    std::vector<double> sums;
+    for (const ExpressionPtr& operand : statement.operands) {
+      const double weight = evaluator().number(*operand, context.frame);
+      if (weight < 0) return fail({Reason::kOutOfRange, located(operand->location, "a weight cannot be negative")});
+      sums.push_back(weight + (sums.empty() ? 0 : sums.back()));
+    }
+    if (sums.empty() || sums.back() == 0) {
+      return fail(
+          {Reason::kOutOfRange, located(statement.location, "every weight is zero, so there is nothing to choose")});
+    }
+    step.next = std::ranges::upper_bound(sums, draw_random(world_) * sums.back()) - sums.begin();
+  }
+  step.phase = 1;
+  return step.next < statement.blocks.size() ? inner_block(statement.blocks[step.next], step, context) : Outcome::kDone;
+}
+
+Outcome Interpreter::loop(const Statement& statement, Step& step, Context context) {
+  const bool counted = statement.kind == Kind::kFor;
+  if (counted && std::exchange(step.phase, 1) == 0) step.turns = evaluator().range(statement.iteration, context.frame);
+  while (true) {
+    if (step.inner.empty()) {
+      if (counted ? step.next == step.turns.size() : !evaluator().holds(*statement.operands[0], context.frame)) {
+        return Outcome::kDone;
+      }
+      count_turn(statement, step);
+      if (counted) {
+        const double turn = step.turns[step.next++];
+        if (statement.iteration.instances_of != nullptr && !is_present(world_, entity_of(world_, turn))) continue;
+        context.frame.bind(statement.iteration.local, Value(turn));
+      }
+    }
+    const Outcome outcome = inner_block(statement.blocks[0], step, context);
+    if (outcome != Outcome::kDone) return outcome;
+  }
+}
+
+void Interpreter::count_turn(const Statement& statement, Step& step) {
+  if (step.since != world_.time) {
+    step.since = world_.time;
+    step.repeats = 0;
+  }
+  if (++step.repeats <= kSuspiciousTurns) step.work = world_.work;
+  if (++world_.work - step.work <= kEndlessWork * (statement.kind == Kind::kFor ? kCountedLoopAllowance : 1)) return;
+  throw EndlessLoop{
+      {Reason::kNeverSettles,
+       located(statement.location,
+               fmt::format("at {:.9g} s the world never settles: this loop goes round and no time passes", world_.time),
+               "Put a `wait` in it.")}};
+}
+
+Outcome Interpreter::side_by_side(const Statement& statement, Step& step, Context context) {
+  if (std::exchange(step.phase, 1) == 0) step.inner.resize(statement.blocks.size());
+  const auto end_with = [&](Outcome outcome) {
+    if (step.outcome == Outcome::kWaiting) {
+      for (Step& branch : step.inner) branch.cancel = true;
+    }
+    // A failure while the others are being cancelled still counts, but not against a cancellation from outside.
+    if (step.outcome != Outcome::kWaiting && (step.outcome != Outcome::kDone || outcome != Outcome::kFailed)) return;
+    step.outcome = outcome;
+    step.error = error_;
+  };
+  if (context.cancel) {
+    end_with(Outcome::kCancelled);
+    step.outcome = Outcome::kCancelled;
+  }
+  const auto is_running = [](const Step& branch) { return branch.outcome == Outcome::kWaiting; };
+  do {
+    for (std::size_t i = 0; i < step.inner.size(); ++i) {
+      Step& branch = step.inner[i];
+      if (!is_running(branch)) continue;
+      const Context own{.frame = context.frame, .call = context.call, .cancel = std::exchange(branch.cancel, false)};
+      branch.outcome = block(statement.blocks[i], branch, own);
+      if (!is_running(branch) && (branch.outcome != Outcome::kDone || statement.kind == Kind::kRace))
+        end_with(branch.outcome);
+    }
+  } while (std::ranges::any_of(step.inner, [&](const Step& branch) { return is_running(branch) && branch.cancel; }));
+  if (std::ranges::any_of(step.inner, is_running)) return Outcome::kWaiting;
+  error_ = step.error;
+  return step.outcome == Outcome::kWaiting ? Outcome::kDone : step.outcome;
+}
+
+Outcome Interpreter::attempt(const Statement& statement, Step& step, Context context) {
+  if (step.phase == kFinally && context.cancel) step.outcome = Outcome::kCancelled;
+  while (step.phase != kFinally) {
+    ++tries_;
+    const Outcome outcome = inner_block(statement.blocks[step.phase], step, context);
+    --tries_;
+    if (outcome == Outcome::kWaiting) return outcome;
+    step.outcome = outcome;
+    step.error = error_;
+    step.phase = step.phase == kBody && outcome == Outcome::kFailed && statement.catches ? kElse : kFinally;
+  }
+  context.cancel = false;
+  const Outcome outcome =
+      statement.blocks.size() > kFinally ? inner_block(statement.blocks[kFinally], step, context) : Outcome::kDone;
+  if (outcome != Outcome::kDone) return outcome;
+  error_ = step.error;
+  return step.outcome;
+}
+
+Outcome Interpreter::atomic(const Statement& statement, Step& step, Context context) {
+  Outcome outcome = Outcome::kDone;
+  change(statement, [&] {
+    const bool was_atomic = std::exchange(atomic_, true);
+    const int tries = std::exchange(tries_, 0);
+    outcome = inner_block(statement.blocks[0], step, context);
+    atomic_ = was_atomic;
+    tries_ = tries;
+    if (outcome == Outcome::kFailed) throw Failure(error_.reason, error_.message);
+  });
+  return outcome;
+}
+
+}  // namespace isqs

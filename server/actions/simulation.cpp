@@ -1,0 +1,286 @@
+#include "actions/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "actions/interpreter.hpp"
+#include "world/describe.hpp"
+#include "world/islands.hpp"
+#include "world/observe.hpp"
+#include "world/population.hpp"
+#include "world/settle.hpp"
+
+namespace isqs {
+namespace {
+
+constexpr double kTightestTolerance = 1e-13;
+constexpr double kLoosestTolerance = 0.1;
+// So many events within so small a share of the time so far will never get anywhere.
+constexpr int kMostPiledUp = 2000;
+constexpr double kPileWidth = 1e-6;
+
+/// Turns `--set a.b[2]=3` into an override of the scenario's.
+Override setting_of(World& world, const std::shared_ptr<const Script>& script) {
+  const Statement& assignment = script->statements.front();
+  Override setting{.value = assignment.operands[1].get(),
+                   .frame = std::make_shared<const Frame>(Frame{.script = script})};
+  Evaluator evaluator(world, Evaluator::Purpose::kValue);
+  Frame nowhere;
+  const Expression* target = assignment.operands[0].get();
+  if (target->kind == Expression::Kind::kElement) {
+    setting.element = std::max(0, static_cast<int>(evaluator.number(*target->operands[1], nowhere)) - 1);
+    target = target->operands[0].get();
+  }
+  for (; target->kind == Expression::Kind::kMember; target = target->operands[0].get()) {
+    for (const ExpressionPtr& index : std::span(target->operands).subspan(1)) {
+      if (index->variability != Variability::kConstant)
+        throw Failure(Reason::kInvalidArgument, "an index in --set must be a constant");
+    }
+    setting.path.insert(setting.path.begin(),
+                        evaluator.key(target->name, std::span(target->operands).subspan(1), nowhere));
+  }
+  return setting;
+}
+
+Step* find_step(Step& step, ActionId id) {
+  if (step.action == id) return &step;
+  for (Step& inner : step.inner) {
+    if (Step* found = find_step(inner, id)) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+struct Simulation::State : Stage {
+  AddedParts added_parts;
+  double pile_began = -kInfinity;
+  int piled_up = 0;
+
+  double horizon() {
+    if (stopped || !world.agenda.after_instant.empty()) return world.time;
+    const double next = run_ahead(world);
+    if (std::exchange(editing, false)) on_edit(false);
+    return next;
+  }
+
+  /// Does what is due at the present time, which is the horizon.
+  void arrive() {
+    if (!world.agenda.after_instant.empty()) {
+      // `pre(x)` is `x` again from here on.
+      ++world.instant;
+      for (const int reader : std::exchange(world.agenda.after_instant, {})) mark_stale(world, reader);
+    } else if (!needs_settling(world)) {
+      return;
+    }
+    stopped = dead_end(world);
+    if (!stopped) count_instant();
+    if (!stopped) settle_or_stop(*this);
+    if (!stopped) go_on();
+  }
+
+  void count_instant() {
+    if (world.time - pile_began > kPileWidth * world.time) {
+      pile_began = world.time;
+      piled_up = 0;
+    }
+    const auto& timers = world.timers.all();
+    if ((!timers.empty() && timers.begin()->first.first <= world.time) || ++piled_up < kMostPiledUp) return;
+    piled_up = 0;
+    stopped = {
+        Reason::kNeverSettles,
+        fmt::format("at {:.9g} s the world never settles: a comparison changes again and again as time stands all "
+                    "but still. Give it some hysteresis.",
+                    world.time)};
+  }
+
+  void go_on() {
+    run_tasks(*this);
+    if (known_names == world.cells[world.globals.names].value()) return;
+    known_names = world.cells[world.globals.names].value();
+    names_are_stale = true;
+  }
+
+  /// A statement from outside finds the same state whether or not somebody has asked for the horizon.
+  void catch_up() {
+    while (!stopped && horizon() == world.time) arrive();
+  }
+
+  ActionId start(const Block& statements, std::shared_ptr<const Script> script, std::string runner) {
+    const ActionId id =
+        add_task(
+            *this,
+            {.runner = std::move(runner), .statements = &statements, .step = {.frame = {.script = std::move(script)}}},
+            "")
+            .id;
+    go_on();
+    return id;
+  }
+
+  double known_names = 0;
+  bool names_are_stale = false;
+};
+
+Simulation::Simulation(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Simulation::Simulation(const Simulation& original) : state_(std::make_unique<State>(*original.state_)) {
+  state_->on_edit = nullptr;
+  state_->editing = false;
+}
+Simulation::Simulation(Simulation&& other) noexcept = default;
+Simulation& Simulation::operator=(const Simulation& original) {
+  if (this != &original) *this = Simulation(original);
+  return *this;
+}
+Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
+Simulation::~Simulation() = default;
+
+Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, const SimulationOptions& options) {
+  if (program->scenario == nullptr) {
+    return Error{Reason::kInvalidModel, program->files.front().name + ": there is no scenario to run in this file"};
+  }
+  if (!(options.tolerance >= kTightestTolerance && options.tolerance <= kLoosestTolerance)) {
+    return Error{Reason::kInvalidArgument, fmt::format("the tolerance must be from {} to {}, not {}",
+                                                       kTightestTolerance, kLoosestTolerance, options.tolerance)};
+  }
+  auto state = std::make_unique<State>();
+  World& world = state->world;
+  world.program = program;
+  world.library = std::make_shared<Library>();
+  world.tolerance = options.tolerance;
+  world.agenda.random = options.seed;
+  state->on_edit = options.on_edit;
+  try {
+    std::vector<Override> settings;
+    for (const auto& [name, value] : options.settings) {
+      const Result<std::shared_ptr<const Script>> script = check_setting(program, name, value);
+      if (!script) return script.error();
+      settings.push_back(setting_of(world, *script));
+    }
+    create_world(world, std::move(settings), block_runner(*state));
+  } catch (const Failure& failure) {
+    return failure.error();
+  } catch (const EndlessLoop& loop) {
+    return loop.error;
+  }
+  settle_or_stop(*state);
+  // These are mistakes in the text that only show once its loops are unrolled.
+  if (state->stopped &&
+      (state->stopped->reason == Reason::kUnknownName || state->stopped->reason == Reason::kInvalidModel ||
+       state->stopped->reason == Reason::kRecursionLimit)) {
+    return *state->stopped;
+  }
+  state->start(program->scenario->setup, nullptr, "setup");
+  return Simulation(std::move(state));
+}
+
+const std::shared_ptr<const Program>& Simulation::program() const { return state_->world.program; }
+
+const AddedParts& Simulation::added_parts() const {
+  if (!std::exchange(state_->names_are_stale, false)) return state_->added_parts;
+  const World& world = state_->world;
+  std::vector<int> parts;
+  for (const auto& [name, part] : world.added.all()) parts.push_back(part);
+  std::ranges::sort(parts, {}, [&](int part) { return world.entities[part].reference; });
+  for (const int part : parts) {
+    const Entity& entity = world.entities[part];
+    state_->added_parts[entity.name.substr(0, entity.name.find('['))] = entity.layout->definition;
+  }
+  return state_->added_parts;
+}
+
+ActionId Simulation::start(std::shared_ptr<const Script> script, std::string runner) {
+  state_->catch_up();
+  const Block& statements = script->statements;
+  return state_->start(statements, std::move(script), std::move(runner));
+}
+
+ActionId Simulation::start_demonstration(std::string runner) {
+  state_->catch_up();
+  return state_->start(program()->scenario->script, nullptr, std::move(runner));
+}
+
+Result<void> Simulation::cancel(ActionId id) {
+  if (!state_->running.contains(id)) return Error{Reason::kActionNotFound, fmt::format("no action {} is running", id)};
+  state_->catch_up();
+  for (Task& task : state_->tasks) {
+    if (Step* step = find_step(task.step, id)) step->cancel = true;
+  }
+  state_->go_on();
+  return {};
+}
+
+std::optional<ActionInfo> Simulation::action(ActionId id) const {
+  if (const auto running = state_->running.find(id); running != state_->running.end()) return running->second;
+  const auto ended =
+      std::find_if(state_->ended.rbegin(), state_->ended.rend(), [&](const ActionInfo& info) { return info.id == id; });
+  return ended == state_->ended.rend() ? std::nullopt : std::optional(*ended);
+}
+
+std::vector<ActionInfo> Simulation::running_actions() const {
+  std::vector<ActionInfo> actions;
+  for (const auto& [id, info] : state_->running) actions.push_back(info);
+  return actions;
+}
+
+double Simulation::time() const { return state_->world.time; }
+double Simulation::horizon() { return state_->horizon(); }
+
+Result<void> Simulation::advance(double until) {
+  if (state_->stopped) return Error{Reason::kWorldStopped, state_->stopped->message};
+  World& world = state_->world;
+  const double horizon = state_->horizon();
+  const double time = std::min(until, horizon);
+  if (!std::isfinite(time) || std::isnan(until)) {
+    return Error{Reason::kInvalidArgument, "nothing more will happen, so time cannot run on without an end"};
+  }
+  if (time > world.time) {
+    world.time = time;
+    ++world.instant;
+  }
+  if (world.time == horizon) state_->arrive();
+  if (state_->stopped) return *state_->stopped;
+  return {};
+}
+
+const std::optional<Error>& Simulation::stopped() const { return state_->stopped; }
+std::vector<Event> Simulation::take_events() { return std::exchange(state_->world.events, {}); }
+
+Result<Reading> Simulation::read(const Script& expression, double at) const {
+  return isqs::read(state_->world, *expression.expression, at);
+}
+Reading Simulation::read(VariableId variable, double at) const { return isqs::read(state_->world, variable, at); }
+std::optional<double> Simulation::first_time(const Script& condition, double from, double to) const {
+  return isqs::first_time(state_->world, *condition.expression, from, to);
+}
+QualitativeValue Simulation::qualitative(VariableId variable) const {
+  return isqs::qualitative(state_->world, variable);
+}
+
+std::uint64_t Simulation::structure_version() const { return state_->world.agenda.structure_version; }
+std::vector<PartInfo> Simulation::parts() const { return describe_parts(state_->world); }
+std::vector<ProcessInfo> Simulation::processes() const { return describe_processes(state_->world); }
+std::vector<GoalInfo> Simulation::goals() const { return describe_goals(state_->world); }
+std::vector<std::string> Simulation::facts() const { return describe_facts(state_->world); }
+
+Statistics Simulation::statistics() const {
+  const World& world = state_->world;
+  Statistics statistics{.kernels = world.library->kernels().size(),
+                        .steps = world.counters.steps,
+                        .rejected_steps = world.counters.rejected_steps,
+                        .residuals = world.counters.residuals,
+                        .jacobians = world.counters.jacobians,
+                        .factorizations = world.counters.factorizations,
+                        .restarts = world.counters.restarts,
+                        .assemblies = world.assemblies};
+  for (const auto& [entry, unused] : world.schedule.all()) {
+    const Assembly& assembly = *world.islands[entry.second].assembly;
+    statistics.equations += assembly.written;
+    statistics.unknowns += assembly.system->columns;
+    ++statistics.islands;
+  }
+  return statistics;
+}
+
+}  // namespace isqs

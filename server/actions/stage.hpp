@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actions/simulation.hpp"
+#include "world/world.hpp"
+
+namespace isqs {
+
+/// How far a statement got.
+enum class Outcome : std::uint8_t {
+  kWaiting,
+  kDone,
+  kReturned,
+  kFailed,
+  kCancelled,
+  kOverridden,  ///< Another statement took over its ramp or hold. That cancels the actions around it, but no more.
+};
+
+/// A statement or block under way, with those under way within it. It is plain data, so it forks with the world.
+struct Step {
+  int phase = 0;
+  std::size_t next = 0;  ///< The next statement of a block, or turn of a loop.
+  std::vector<Step> inner;
+  std::vector<double> turns;  ///< What a `for` runs over.
+  int wait = kNone;           ///< Readers.
+  int drive = kNone;
+
+  Outcome outcome = Outcome::kWaiting;  ///< What it will end with once those within it have ended.
+  Error error;
+  bool cancel = false;  ///< It is to be cancelled when it is next resumed.
+
+  // An action.
+  ActionId action = 0;
+  Frame frame;
+  std::vector<Value> arguments;
+  Value result;
+
+  // A loop, in the present instant.
+  double since = -1;
+  std::int64_t work = 0;
+  std::int64_t repeats = 0;
+};
+
+/// A script, or an action that was started to run by itself.
+struct Task {
+  ActionId id = 0;
+  std::string runner;
+  const Block* statements = nullptr;
+  const Action* action = nullptr;
+  Step step;
+  Reading last_value;
+  bool last_overridden = false;
+  bool ended = false;
+};
+
+/// A world and the actions that run in it.
+struct Stage {
+  World world;
+  std::deque<Task> tasks;
+  std::map<ActionId, ActionInfo> running;
+  std::deque<ActionInfo> ended;
+  ActionId last_id = 0;
+  std::optional<Error> stopped;
+
+  std::function<void(bool)> on_edit;
+  bool editing = false;
+  int blocks = 0;     ///< Atomic blocks that are running, one within another.
+  int launching = 0;  ///< Likewise for actions that are getting under way.
+};
+
+}  // namespace isqs

@@ -1,0 +1,6 @@
+find_path(KLU_INCLUDE_DIR klu.h PATH_SUFFIXES suitesparse REQUIRED)
+find_library(KLU_LIBRARY klu REQUIRED)
+
+isqs_library(solver isqs_kernels ${KLU_LIBRARY})
+target_include_directories(isqs_solver SYSTEM PRIVATE ${KLU_INCLUDE_DIR})
+set_source_files_properties(radau.cpp scales.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

@@ -1,0 +1,118 @@
+#include "solver/restart.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "solver/newton.hpp"
+#include "solver/start.hpp"
+
+namespace isqs {
+namespace {
+
+constexpr int kGuesses = 6;
+
+struct Attempt {
+  std::variant<Restart, Fault> outcome;
+  bool singular = false;  ///< It ended at a point where the system Jacobian is singular.
+
+  bool succeeded() const { return outcome.index() == 0; }
+};
+
+std::optional<Fault> find_contradiction(Instant& instant, const Structure& structure) {
+  if (structure.set_aside.empty()) return std::nullopt;
+  const Equations& equations = *structure.equations;
+  const std::vector<double> residuals = instant.residuals(equations);
+  const std::vector<double> allowed = equations.sensitivity(instant.jacobian(equations), instant.allowances());
+  int output = equations.first_extra();
+  for (const SetAside& aside : structure.set_aside) {
+    if (!std::isfinite(residuals[output])) return Fault{.kind = Fault::Kind::kUndefined, .rows = {aside.row}};
+    if (std::fabs(residuals[output]) > kSetAsideMargin * allowed[output]) {
+      return Fault{.kind = Fault::Kind::kContradiction, .rows = aside.company};
+    }
+    ++output;
+  }
+  return std::nullopt;
+}
+
+std::optional<Fault> meet_constraints(Instant& instant, Restart& result, Subsystem& highest) {
+  const Structure& structure = result.structure;
+  if (std::ranges::all_of(structure.offsets.rows, [](int offset) { return offset == 0; })) return std::nullopt;
+  if (std::ranges::any_of(instant.unknowns, &Unknown::gives_way)) {
+    give_way(instant, structure, [&](int place) {
+      return !instant.is_state(place) || instant.unknowns[place % instant.columns()].gives_way;
+    });
+  }
+  return jump(instant, structure, highest, result.jumps);
+}
+
+Attempt attempt(Instant& instant, Vantage vantage, const std::shared_ptr<const Pattern>& reusable) {
+  std::variant<Structure, Fault> analysis = analyse(instant, vantage, reusable);
+  if (Fault* fault = std::get_if<Fault>(&analysis)) {
+    return vantage == Vantage::kAround ? attempt(instant, Vantage::kStates, reusable) : Attempt{std::move(*fault)};
+  }
+  Restart result{.structure = std::move(std::get<Structure>(analysis))};
+  const Structure& structure = result.structure;
+  const Equations& equations = *structure.equations;
+  instant.fit(equations);
+  Subsystem highest = Subsystem::highest(equations, structure.offsets, structure.pattern);
+  if (auto fault = meet_constraints(instant, result, highest)) return {std::move(*fault), true};
+
+  const Convergence convergence = solve(instant, equations, highest);
+  if (!instant.system->initial_rows.empty()) {
+    // The rows need have no solution for start values that the initial rows are about to replace.
+    if (auto fault = meet_initial_rows(instant, structure)) return {std::move(*fault)};
+  } else if (convergence == Convergence::kFailed || convergence == Convergence::kSingular) {
+    return {diagnose(instant, equations, highest), convergence == Convergence::kSingular};
+  }
+  if (auto fault = find_contradiction(instant, structure)) return {std::move(*fault)};
+  return {std::move(result), convergence == Convergence::kSolvedAtSingularity};
+}
+
+/// Where the rank is lower at the solution than around it, the structure has to be that of the very point.
+Attempt attempt_from_guess(Instant& instant, const std::shared_ptr<const Pattern>& reusable) {
+  Attempt first = attempt(instant, Vantage::kAround, reusable);
+  if (!first.singular) return first;
+  const std::vector<double> reached = instant.point;
+  Attempt second = attempt(instant, Vantage::kExact, reusable);
+  if (second.succeeded()) {
+    std::vector<StateJump>& jumps = std::get<Restart>(second.outcome).jumps;
+    if (const Restart* earlier = std::get_if<Restart>(&first.outcome)) {
+      jumps.insert(jumps.begin(), earlier->jumps.begin(), earlier->jumps.end());
+    }
+    return second;
+  }
+  std::ranges::copy(reached, instant.point.begin());
+  return first;
+}
+
+/// Zero, then each unknown's usual size, then points further and further afield.
+void guess_again(Instant& instant, const std::vector<double>& start, int guess) {
+  for (int place = 0; place < std::ssize(instant.point); ++place) {
+    if (instant.is_state(place)) {
+      instant.point[place] = start[place];
+    } else if (guess == 1 || place >= instant.columns()) {
+      instant.point[place] = 0;
+    } else {
+      const double size = instant.sizes[place] > 0 ? instant.sizes[place] : 1;
+      instant.point[place] = guess == 2 ? size : size * generic(place * kGuesses + guess) * std::pow(10, guess - 3);
+    }
+  }
+}
+
+}  // namespace
+
+std::variant<Restart, Fault> restart(Instant& instant, const std::shared_ptr<const Pattern>& reusable) {
+  ++instant.counters.restarts;
+  const std::vector<double> start = instant.point;
+  Attempt first = attempt_from_guess(instant, reusable);
+  if (first.succeeded() || std::ranges::all_of(instant.plain->entries(), &Equations::Entry::constant)) {
+    return std::move(first.outcome);
+  }
+  for (int guess = 1; guess < kGuesses; ++guess) {
+    guess_again(instant, start, guess);
+    if (Attempt next = attempt_from_guess(instant, reusable); next.succeeded()) return std::move(next.outcome);
+  }
+  return std::move(first.outcome);
+}
+
+}  // namespace isqs

@@ -1,0 +1,138 @@
+#include "solver/scales.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace isqs {
+namespace {
+
+constexpr double kTiny = 1e-290;
+constexpr double kFarLarger = 16;
+// The share of a rejected trial's size that stays: this many times what the accepted step needed.
+constexpr double kKeptHeadroom = 1000;
+
+}  // namespace
+
+Scales::Scales(const ReducedSystem& system, const std::vector<Unknown>& unknowns, const std::vector<double>& y,
+               double tolerance)
+    : tolerance_(tolerance), columns_(static_cast<int>(unknowns.size())), floors_(columns_) {
+  for (const Unknown& unknown : unknowns) {
+    peers_.push_back(unknown.peers);
+    nominal_.push_back(unknown.nominal);
+    largest_.push_back(unknown.scale);
+    if (unknown.peers >= std::ssize(peer_sizes_)) peer_sizes_.resize(unknown.peers + 1);
+  }
+  extend(system, y);
+}
+
+Scales Scales::carried_to(const ReducedSystem& system, const std::vector<double>& y) const {
+  Scales carried = *this;
+  carried.largest_.resize(columns_);
+  carried.floors_.resize(columns_);
+  carried.extend(system, y);
+  return carried;
+}
+
+void Scales::extend(const ReducedSystem& system, const std::vector<double>& y) {
+  for (std::vector<double>* values : {&largest_, &base_, &trial_, &floors_, &inverse_}) values->resize(y.size());
+  rejected_.assign(y.size(), 0);
+  for (int i = columns_; i < system.size(); ++i) floors_[i] = system.is_dummy(i) ? kInfinity : 0;
+  for (std::size_t i = 0; i < y.size(); ++i) largest_[i] = std::max(largest_[i], std::fabs(y[i]));
+  update_base();
+}
+
+void Scales::update_base() {
+  std::ranges::fill(peer_sizes_, 0.0);
+  for (int i = 0; i < columns_; ++i) {
+    if (largest_[i] > peer_sizes_[peers_[i]]) peer_sizes_[peers_[i]] = largest_[i];
+  }
+  base_ = largest_;
+  for (int i = 0; i < columns_; ++i) {
+    base_[i] = nominal_[i] > 0 ? nominal_[i] : std::max(largest_[i], kPeerShare * peer_sizes_[peers_[i]]);
+  }
+}
+
+bool Scales::consider(const std::vector<double>& y, const std::vector<double>& early, const std::vector<double>& late) {
+  const std::size_t size = y.size();
+  double growth = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    trial_[i] = std::max({std::fabs(y[i]), std::fabs(y[i] + early[i]), std::fabs(y[i] + late[i])});
+    const double known = std::max(base_[i], std::fabs(y[i]));
+    growth += trial_[i] > kFarLarger * known + floors_[i] ? 1.0 : 0.0;
+  }
+  if (growth > 0) {
+    // The peers of what has just begun to move are to count at once, or a long chain that starts at rest would crawl.
+    std::vector<double> peers = peer_sizes_;
+    for (int i = 0; i < columns_; ++i) peers[peers_[i]] = std::max(peers[peers_[i]], trial_[i]);
+    for (int i = 0; i < columns_; ++i) {
+      if (nominal_[i] == 0) trial_[i] = std::max(trial_[i], kPeerShare * peers[peers_[i]]);
+    }
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    inverse_[i] = 1 / (tolerance_ * std::max({base_[i], trial_[i], rejected_[i]}) + floors_[i] + kTiny);
+  }
+  return growth > 0;
+}
+
+void Scales::remember_trial() {
+  for (std::size_t i = 0; i < trial_.size(); ++i) rejected_[i] = std::max(rejected_[i], trial_[i]);
+  has_rejected_ = true;
+}
+
+void Scales::forget_trials() {
+  if (has_rejected_) std::ranges::fill(rejected_, 0.0);
+  has_rejected_ = false;
+}
+
+void Scales::accept(const std::vector<double>& y, const std::vector<double>& errors) {
+  for (std::size_t i = 0; i < y.size(); ++i) largest_[i] = std::max(largest_[i], std::fabs(y[i]));
+  for (std::size_t i = 0; has_rejected_ && i < y.size(); ++i) {
+    if (std::fabs(errors[i]) <= tolerance_ * largest_[i]) continue;
+    largest_[i] = std::max(largest_[i], std::min(rejected_[i], kKeptHeadroom * std::fabs(errors[i]) / tolerance_));
+  }
+  forget_trials();
+  update_base();
+}
+
+void Scales::raise_floors(const std::vector<double>& response) {
+  for (std::size_t i = 0; i < floors_.size(); ++i) {
+    if (std::isfinite(response[i])) floors_[i] = std::max(floors_[i], kRoundingMargin * std::fabs(response[i]));
+  }
+}
+
+double Scales::norm(const double* changes, int stride) const {
+  // Four running maxima, because one alone waits for itself at every element.
+  std::array<double, 4> largest{};
+  double sum = 0;
+  const std::size_t size = inverse_.size();
+  std::size_t i = 0;
+  for (; i + 4 <= size; i += 4) {
+    std::array<double, 4> shares{};
+    for (std::size_t lane = 0; lane < 4; ++lane) {
+      shares[lane] = std::fabs(changes[(i + lane) * stride]) * inverse_[i + lane];
+      largest[lane] = std::max(largest[lane], shares[lane]);
+    }
+    sum += (shares[0] + shares[1]) + (shares[2] + shares[3]);
+  }
+  for (; i < size; ++i) {
+    const double share = std::fabs(changes[i * stride]) * inverse_[i];
+    largest[0] = std::max(largest[0], share);
+    sum += share;
+  }
+  return std::isnan(sum) ? kInfinity : std::ranges::max(largest);
+}
+
+int Scales::worst(const std::vector<double>& changes) const {
+  int found = 0;
+  for (int i = 0; i < std::ssize(inverse_); ++i) {
+    if (std::fabs(changes[i]) * inverse_[i] > std::fabs(changes[found]) * inverse_[found]) found = i;
+  }
+  return found;
+}
+
+double Scales::allowance(int component, double value) const {
+  const double floor = std::isfinite(floors_[component]) ? floors_[component] : 0;
+  return tolerance_ * std::max(base_[component], std::fabs(value)) + floor;
+}
+
+}  // namespace isqs

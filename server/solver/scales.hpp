@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "solver/reduced_system.hpp"
+
+namespace isqs {
+
+/// The error that each component of a reduced system may have. It follows from the largest size that the component
+/// has had or is about to have, from its peers, and from rounding, and never from a fixed floor.
+class Scales {
+ public:
+  Scales() = default;
+  Scales(const ReducedSystem& system, const std::vector<Unknown>& unknowns, const std::vector<double>& y,
+         double tolerance);
+
+  /// Carries what is known over to another choice of dummies.
+  Scales carried_to(const ReducedSystem& system, const std::vector<double>& y) const;
+
+  /// Counts a trial step's values in. True if some component is far larger than it has been.
+  bool consider(const std::vector<double>& y, const std::vector<double>& early, const std::vector<double>& late);
+  /// Keeps the last trial's sizes for the shorter ones that follow it. Otherwise something that grows from nothing
+  /// as a high power of time would look as bad at every length of step.
+  void remember_trial();
+  void forget_trials();
+  /// After a step to `y`, whose estimated errors were `errors`.
+  void accept(const std::vector<double>& y, const std::vector<double>& errors);
+  /// `response` is that of each component to rounding in the rows.
+  void raise_floors(const std::vector<double>& response);
+
+  /// The largest of the changes, each over what its component may have.
+  double norm(const double* changes, int stride = 1) const;
+  int worst(const std::vector<double>& changes) const;
+
+  double largest(int component) const { return largest_[component]; }
+  const std::vector<double>& all_largest() const { return largest_; }
+  double floor(int component) const { return floors_[component]; }
+  /// What a component may have while it is at `value`, whatever it goes on to later in the step.
+  double allowance(int component, double value) const;
+
+ private:
+  void extend(const ReducedSystem& system, const std::vector<double>& y);
+  void update_base();
+
+  double tolerance_ = 0;
+  int columns_ = 0;
+  std::vector<int> peers_;       ///< By column.
+  std::vector<double> nominal_;  ///< By column; 0 for none.
+  std::vector<double> largest_;
+  std::vector<double> base_;  ///< The size before the trial counts.
+  std::vector<double> trial_;
+  std::vector<double> rejected_;
+  std::vector<double> floors_;  ///< Infinite for a dummy derivative, which matters only through what it drives.
+  std::vector<double> inverse_;
+  std::vector<double> peer_sizes_;
+  bool has_rejected_ = false;
+};
+
+}  // namespace isqs

@@ -1,0 +1,295 @@
+#include "solver/watches.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "solver/root.hpp"
+
+namespace isqs {
+namespace {
+
+// Shares of a band: what Newton's method leaves uncertain, and how far a value must go to leave the band for good.
+constexpr double kNoise = 0.03;
+constexpr double kClearOfBand = 1.5;
+constexpr double kBackInBand = 0.5;
+// A rate read off the interpolant is this much less accurate than a value.
+constexpr double kRateError = 30;
+// Watched values are interpolated only to find where to look, so they need less accuracy than states.
+constexpr double kLooseness = 30;
+
+double sign(double value) { return compute(Op::kSign, value, 0, 0); }
+
+double heading(double value, double band, const std::array<double, 3>& path) {
+  for (const double later : path) {
+    if (std::fabs(later) > band) return sign(later);
+  }
+  return std::fabs(path[2] - value) > kNoise * band ? sign(path[2] - value) : 0;
+}
+
+}  // namespace
+
+double plain_side(WatchKind kind, double value) { return kind == WatchKind::kFloor ? std::floor(value) : sign(value); }
+
+double side_by_heading(double value, double band, double old_side, const std::array<double, 3>& path) {
+  const double ahead = heading(value, band, path);
+  // One that has not reached the boundary yet crosses when it does. Switching early would make a diode chatter.
+  const bool short_of_it = old_side * value > (ahead == 0 ? kBackInBand : kNoise) * band;
+  return short_of_it ? old_side : ahead;
+}
+
+Watches::Watches(std::shared_ptr<const System> system, std::shared_ptr<const std::vector<double>> knowns,
+                 std::vector<Watch> watches, double tolerance)
+    : system_(std::move(system)),
+      knowns_(std::move(knowns)),
+      watches_(std::move(watches)),
+      tolerance_(tolerance),
+      bands_(watches_.size()),
+      tried_peaks_(watches_.size()) {
+  for (int batch = 0; batch < std::ssize(system_->watches); ++batch) {
+    for (int lane = 0; lane < system_->watches[batch].count; ++lane) places_.push_back({batch, lane});
+    highest_order_ = std::max(highest_order_, system_->watches[batch].kernel->highest_order());
+  }
+}
+
+void Watches::evaluate(const Radau& radau, double time, std::vector<double>& values, std::vector<double>* sizes) {
+  const int stride = system_->columns;
+  work_.point.resize(static_cast<std::size_t>(highest_order_ + 1) * stride);
+  values.clear();
+  for (const Batch& batch : system_->watches) {
+    for (int order = 0; order <= batch.kernel->highest_order(); ++order) {
+      for (const int column : batch.columns) work_.point[order * stride + column] = radau.value(column, order, time);
+    }
+    work_.outputs.resize(2 * static_cast<std::size_t>(batch.count));
+    batch.kernel->layer(0).residuals.store(batch.lanes(*knowns_), {time, work_.point.data(), stride},
+                                           work_.outputs.data());
+    const auto middle = work_.outputs.begin() + batch.count;
+    values.insert(values.end(), work_.outputs.begin(), middle);
+    if (sizes != nullptr) sizes->insert(sizes->end(), middle, work_.outputs.end());
+  }
+}
+
+void Watches::measure(const Radau& radau) {
+  bands_.clear();
+  evaluate(radau, radau.start(), start_, &bands_);
+  for (double& band : bands_) band = std::isfinite(band) ? 8 * kEpsilon * band : 0;
+  std::size_t first = 0;
+  for (const Batch& batch : system_->watches) {
+    const Kernel::Layer& layer = batch.kernel->layer(0);
+    work_.entries.resize(layer.entries.size() * batch.count);
+    layer.jacobian.store(batch.lanes(*knowns_), {radau.start(), work_.point.data(), system_->columns},
+                         work_.entries.data());
+    for (std::size_t e = 0; e < layer.entries.size(); ++e) {
+      const Kernel::Entry& entry = layer.entries[e];
+      for (int lane = 0; entry.row == 0 && lane < batch.count; ++lane) {
+        const int column = batch.columns[entry.column * batch.count + lane];
+        double uncertain = radau.scales().allowance(column, work_.point[column]);
+        if (entry.order > 0) {
+          const double rounding = radau.scales().floor(column) + kEpsilon * std::fabs(work_.point[column]);
+          uncertain = radau.length() > 0 ? rounding / std::pow(radau.length(), entry.order) : 0;
+        }
+        const double share = std::fabs(work_.entries[e * batch.count + lane]) * uncertain;
+        if (std::isfinite(share)) bands_[first + lane] += share;
+      }
+    }
+    for (int lane = 0; batch.kernel->highest_order() > 0 && lane < batch.count; ++lane) {
+      bands_[first + lane] += kRateError * tolerance_ * watches_[first + lane].peak;
+    }
+    first += batch.count;
+  }
+}
+
+void Watches::begin(const Radau& radau) {
+  measure(radau);
+  std::ranges::fill(tried_peaks_, 0.0);
+}
+
+double Watches::offset(int watch) const {
+  return watches_[watch].kind == WatchKind::kFloor ? std::round(start_[watch]) : 0;
+}
+
+bool Watches::is_in_band(int watch) const { return std::fabs(start_[watch] - offset(watch)) <= bands_[watch]; }
+
+std::array<double, 3> Watches::path(int watch) const {
+  return {stages_[0][watch] - offset(watch), stages_[1][watch] - offset(watch), stages_[2][watch] - offset(watch)};
+}
+
+bool Watches::need_heading() const {
+  for (int watch = 0; watch < std::ssize(watches_); ++watch) {
+    if (is_in_band(watch)) return true;
+  }
+  return highest_order_ > 0;
+}
+
+bool Watches::any_at_boundary() const {
+  for (int watch = 0; watch < std::ssize(watches_); ++watch) {
+    if (watches_[watch].kind == WatchKind::kSign && watches_[watch].side != 0 && is_in_band(watch)) return true;
+  }
+  return false;
+}
+
+double Watches::sample(const Radau& radau) {
+  if (watches_.empty()) return 0;
+  if (highest_order_ > 0) measure(radau);
+  for (int stage = 0; stage < 3; ++stage) {
+    evaluate(radau, radau.start() + kRadauNodes[stage] * radau.length(), stages_[stage]);
+  }
+  std::vector<double> probe;
+  evaluate(radau, radau.start() + kRadauProbe * radau.length(), probe);
+  const std::array<double, 3> weights = radau_weights(kRadauProbe, 0);
+  double error = 0;
+  for (std::size_t i = 0; i < watches_.size(); ++i) {
+    double interpolated = start_[i];
+    for (int stage = 0; stage < 3; ++stage) interpolated += weights[stage] * (stages_[stage][i] - start_[i]);
+    const double miss = std::fabs(interpolated - probe[i]);
+    if (!std::isfinite(miss) || miss == 0) continue;
+    tried_peaks_[i] = std::max({tried_peaks_[i], std::fabs(start_[i]), std::fabs(stages_[2][i]), std::fabs(probe[i])});
+    if (system_->watches[places_[i].batch].kernel->highest_order() > 0) continue;
+    const double allowed = kLooseness * (bands_[i] + tolerance_ * std::max(watches_[i].peak, tried_peaks_[i]));
+    error = std::max(error, miss / allowed);
+  }
+  return error;
+}
+
+void Watches::keep_peaks() {
+  for (std::size_t i = 0; i < watches_.size(); ++i) {
+    for (const double value : {start_[i], stages_[2][i]}) {
+      if (std::isfinite(value)) watches_[i].peak = std::max(watches_[i].peak, std::fabs(value));
+    }
+  }
+}
+
+bool Watches::headings_are_clear() const {
+  for (int watch = 0; watch < std::ssize(watches_); ++watch) {
+    const double value = start_[watch] - offset(watch);
+    if (is_in_band(watch) && heading(value, bands_[watch], path(watch)) == 0) return false;
+  }
+  return true;
+}
+
+void Watches::decide() {
+  for (int i = 0; i < std::ssize(watches_); ++i) {
+    Watch& watch = watches_[i];
+    if (std::isnan(start_[i])) {
+      if (std::isnan(watch.side)) watch.side = 0;
+    } else if (!is_in_band(i)) {
+      watch.side = plain_side(watch.kind, start_[i]);
+    } else if (watch.kind == WatchKind::kSign) {
+      watch.side = side_by_heading(start_[i], bands_[i], watch.side, path(i));
+    } else if (watch.kind == WatchKind::kFloor) {
+      const double whole = offset(i);
+      const double old_side = 2 * (watch.side - whole) + 1;
+      const double side =
+          side_by_heading(start_[i] - whole, bands_[i], std::fabs(old_side) == 1 ? old_side : 0, path(i));
+      watch.side = side < 0 ? whole - 1 : whole;
+    } else {
+      watch.side = start_[i] == 0 && bands_[i] == 0 ? heading(0, 0, path(i)) : 0;
+    }
+  }
+}
+
+double Watches::value_of(int watch, const Radau& radau, double time) const {
+  const auto [index, lane] = places_[watch];
+  const Batch& batch = system_->watches[index];
+  const Kernel& kernel = *batch.kernel;
+  std::vector<int> columns(kernel.columns());
+  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<double> numbers;
+  numbers.reserve(kernel.knowns() + columns.size() * (kernel.highest_order() + 1));
+  for (int known = 0; known < kernel.knowns(); ++known) {
+    numbers.push_back((*knowns_)[batch.first_known + known * batch.count + lane]);
+  }
+  for (int order = 0; order <= kernel.highest_order(); ++order) {
+    for (const int column : columns)
+      numbers.push_back(radau.value(batch.columns[column * batch.count + lane], order, time));
+  }
+  std::array<double, 2> outputs{};
+  kernel.layer(0).residuals.store({1, columns.data(), numbers.data()},
+                                  {time, numbers.data() + kernel.knowns(), kernel.columns()}, outputs.data());
+  return outputs[0];
+}
+
+// Where the cubic through the samples turns: a brief excursion can only be there.
+std::vector<double> Watches::turning_points(int watch) const {
+  const auto derivative = [&](int order) {
+    const std::array<double, 3> weights = radau_weights(0, order);
+    double sum = 0;
+    for (int stage = 0; stage < 3; ++stage) sum += weights[stage] * (stages_[stage][watch] - start_[watch]);
+    return sum;
+  };
+  const double a = derivative(3) / 2;
+  const double b = derivative(2);
+  const double c = derivative(1);
+  const double q = -(b + std::copysign(std::sqrt(b * b - 4 * a * c), b)) / 2;
+  std::vector<double> shares;
+  for (const double share : {q / a, c / q}) {
+    if (share > 0 && share < 1) shares.push_back(share);
+  }
+  return shares;
+}
+
+void Watches::find_exit(int watch, const Bound& bound, const Radau& radau, double reach, Crossing& first) const {
+  const auto margin_of = [&](double value) { return bound.inward * (value - bound.level); };
+  const double at_start = margin_of(start_[watch]);
+  const auto [least, most] =
+      std::minmax({at_start, margin_of(stages_[0][watch]), margin_of(stages_[1][watch]), margin_of(stages_[2][watch])});
+  if (least > most - least) return;
+
+  // One that starts on its boundary has crossed only when it is clear of the band.
+  const bool on_boundary = bound.is_exact && at_start <= kNoise * bands_[watch];
+  const double slack = on_boundary ? kClearOfBand * bands_[watch] - std::min(at_start, 0.0) : 0;
+  const bool strict = on_boundary || !bound.is_exact;
+  const auto margin = [&](double time) { return margin_of(value_of(watch, radau, time)); };
+  const auto is_out = [&](double value) { return strict ? value + slack < 0 : value <= 0; };
+
+  std::vector<double> shares = turning_points(watch);
+  shares.insert(shares.end(), kRadauNodes.begin(), kRadauNodes.end());
+  if (reach > 1) shares.push_back(reach);
+  std::ranges::sort(shares);
+  double inside = radau.start();
+  double at_inside = at_start;
+  for (const double share : shares) {
+    const double time = radau.start() + share * radau.length();
+    if (inside >= first.time) return;
+    const double value = margin(time);
+    if (is_out(value)) {
+      double root = time;
+      if (bound.is_exact && at_inside > kNoise * bands_[watch]) {
+        root = find_root(inside, time, margin);
+      } else if (!is_out(at_inside)) {
+        root = find_root(inside, time, [&](double t) { return is_out(margin(t)) ? -1.0 : 1.0; });
+      }
+      if (root < first.time) first = {root, watch, bound.beyond};
+      return;
+    }
+    inside = time;
+    at_inside = value;
+  }
+  // It has come to the boundary and is going nowhere, so the two sides are equal.
+  const bool stalled = on_boundary && watches_[watch].kind == WatchKind::kSign && at_inside <= std::min(at_start, 0.0);
+  if (stalled && inside < first.time) first = {inside, watch, 0};
+}
+
+std::optional<Watches::Crossing> Watches::first_crossing(const Radau& radau, double reach) const {
+  Crossing first;
+  for (int i = 0; i < std::ssize(watches_); ++i) {
+    const double side = watches_[i].side;
+    const auto look = [&](const Bound& bound) { find_exit(i, bound, radau, reach, first); };
+    if (watches_[i].kind == WatchKind::kFloor) {
+      look({side, 1, side - 1, true});
+      look({side + 1, -1, side + 1, true});
+    } else if (side == 0) {
+      look({-kClearOfBand * bands_[i], 1, -1, false});
+      look({kClearOfBand * bands_[i], -1, 1, false});
+    } else if (watches_[i].kind == WatchKind::kTrend && side * start_[i] > kBackInBand * bands_[i]) {
+      look({side * kBackInBand * bands_[i], side, 0, true});
+    } else if (watches_[i].kind == WatchKind::kTrend && side * stages_[2][i] <= kBackInBand * bands_[i]) {
+      if (const double end = radau.start() + radau.length(); end < first.time) first = {end, i, 0};
+    } else if (watches_[i].kind == WatchKind::kSign) {
+      look({0, side, -side, true});
+    }
+  }
+  return first.watch < 0 ? std::nullopt : std::optional(first);
+}
+
+}  // namespace isqs

@@ -1,0 +1,1 @@
+isqs_library(world isqs_language isqs_solver)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "world/description.hpp"
+#include "world/evaluator.hpp"
+
+namespace isqs {
+
+std::vector<PartInfo> describe_parts(const World& world);
+std::vector<ProcessInfo> describe_processes(const World& world);
+std::vector<GoalInfo> describe_goals(const World& world);
+std::vector<std::string> describe_facts(const World& world);
+
+/// The named landmarks of a variable, at their present values.
+std::vector<LandmarkValue> landmarks_of(const World& world, Place place);
+
+}  // namespace isqs

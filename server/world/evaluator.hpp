@@ -1,0 +1,124 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "world/failure.hpp"
+#include "world/gauge.hpp"
+#include "world/readers.hpp"
+
+namespace isqs {
+
+/// A name of some entity.
+struct Place {
+  int entity = kNone;
+  const Layout::Entry* entry = nullptr;
+};
+
+/// Gives expressions their meaning in a world, by partial evaluation: what is settled becomes a number, and what
+/// moves becomes a graph over cells. So statements, conditions and equations all mean the same by the same words.
+class Evaluator {
+ public:
+  enum class Purpose : std::uint8_t {
+    kValue,      ///< A value at one time.
+    kCondition,  ///< Something to be kept up to date. Continuous comparisons get watches.
+    kEquation,   ///< Likewise, and choices between discrete values are left to the kernel.
+  };
+
+  /// An expression under `der` that needs a state of its own.
+  struct HiddenState {
+    NodeId node = 0;
+    const Expression* source = nullptr;
+  };
+
+  Evaluator(World& world, Purpose purpose);
+  /// For an observer, who can change nothing.
+  Evaluator(const World& world, double time);
+
+  Value evaluate(const Expression& expression, Frame& frame);
+  /// With each term made a number. One that is not finite is a failure.
+  Value numbers(const Expression& expression, Frame& frame);
+  double number(const Expression& expression, Frame& frame) { return numbers(expression, frame).number(); }
+  bool holds(const Expression& expression, Frame& frame) { return number(expression, frame) != 0; }
+  /// The part, port or process that an expression names.
+  int entity(const Expression& expression, Frame& frame);
+  /// What a `kMember` names.
+  Place place(const Expression& member, Frame& frame);
+  std::string key(const std::string& word, std::span<const ExpressionPtr> indices, Frame& frame);
+  /// The values that a `for` runs over.
+  std::vector<double> range(const Iteration& iteration, Frame& frame);
+
+  Value read(Place place, Location location);
+  /// Makes a term a number, and from now on depends on all that went into it.
+  double freeze(Term term);
+  /// -1, 0 or 1 as the left is below, equal to or above the right.
+  Term compare(Term left, Term right);
+  Term trend(Term term);
+  Term apply(Op op, Term a, Term b = {}, Term c = {});
+  NodeId node(Term term) { return term.is_number() ? cells_.graph.constant(term.number) : term.node; }
+  bool varies(Term term) const { return !term.is_number() && cells_.graph[term.node].varies; }
+  /// How far a term may be off now.
+  double band(Term term) { return varies(term) ? gauge_.band(cells_, term.node) : 0; }
+  /// The value of a cell that decides structure.
+  double structural(int cell);
+  const Facts& facts(const Relation& relation);
+
+  CellGraph& cells() { return cells_; }
+  Dependencies& dependencies() { return dependencies_; }
+  const std::vector<HiddenState>& hidden_states() const { return hidden_states_; }
+
+  /// Copies nodes into a fragment of their own, with its leaves numbered in order of use, and lists their cells.
+  std::vector<NodeId> extract(std::span<const NodeId> roots, Fragment& fragment, Lowered& lowered) const;
+
+ private:
+  class Nesting;
+
+  Value dispatch(const Expression& expression, Frame& frame);
+  Value member(const Expression& expression, Frame& frame);
+  int find_added(const std::string& name);
+  const Layout::Entry* find_entry(int holder, const std::string& name);
+  Value definition(Place place, Location location);
+  Value driven(Place place);
+  Term cell(int id);
+  Value element(const Expression& expression, Frame& frame);
+  Value call(const Expression& expression, Frame& frame);
+  Term is_in_mode(const Expression& expression, Frame& frame);
+  Term is_active(const Expression& expression, Frame& frame);
+  std::vector<double> tuple(const Expression& expression, Frame& frame);
+  Value aggregate(const Expression& expression, Frame& frame);
+  Term extreme(const Expression& expression, const std::vector<double>& keys, const std::vector<Value>& values);
+
+  Value operation(const Expression& expression, Frame& frame);
+  Value logic(const Expression& expression, Frame& frame);
+  Term decided(Term condition);
+  Term comparison(const Expression& expression, Frame& frame);
+  Term floor(Term term);
+  Term watch(NodeId value, NodeId size, WatchKind kind);
+  Value derivative(const Expression& expression, Frame& frame);
+  Value under(bool Evaluator::* flag, const Expression& expression, Frame& frame);
+  Term structure_test(const Expression& expression, Frame& frame);
+  Value arithmetic(const Expression& expression, const std::vector<Value>& operands);
+  Value elementwise(Op op, const Value& a, const Value& b, Location location);
+  Term sum(std::vector<Term> terms);
+  Term table(const std::vector<Value>& operands, Location location);
+  Term term(NodeId id) const { return cells_.graph.is_constant(id) ? Term{cells_.graph[id].value} : Term{0, id}; }
+
+  const World& world_;
+  World* writable_ = nullptr;
+  Purpose purpose_;
+  double time_;
+  CellGraph cells_;
+  Gauge gauge_;
+  Dependencies dependencies_;
+  std::vector<HiddenState> hidden_states_;
+  std::map<std::pair<int, const Layout::Entry*>, Value> definitions_;
+  int depth_ = 0;
+  int calls_ = 0;
+  std::int64_t steps_ = 0;
+  bool before_instant_ = false;
+  bool no_event_ = false;
+};
+
+}  // namespace isqs

@@ -1,0 +1,106 @@
+#include "world/observe.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "solver/root.hpp"
+#include "world/describe.hpp"
+#include "world/evaluator.hpp"
+
+namespace isqs {
+namespace {
+
+// The solution is a cubic between two horizons, so a condition on it changes seldom.
+constexpr int kLooks = 16;
+
+std::optional<Place> place_of(const World& world, VariableId variable) {
+  const int entity = entity_of(world, static_cast<double>(variable.owner));
+  if (entity == kNone || variable.entry < 0 || variable.entry >= std::ssize(world.entities[entity].layout->entries)) {
+    return std::nullopt;
+  }
+  return Place{entity, &world.entities[entity].layout->entries[variable.entry]};
+}
+
+}  // namespace
+
+Reading reading_of(const World& world, const Value& value, const Type& type) {
+  Reading reading;
+  // Adding zero turns -0 into 0.
+  for (const Term& term : value.terms()) reading.numbers.push_back(term.number + 0.0);
+  if (value.is_vector()) return reading;
+  if (type.kind == Type::Kind::kText) reading.text = world.library->text_of(value.number());
+  if (type.kind == Type::Kind::kEnum)
+    reading.text = type.enumeration->values.at(static_cast<std::size_t>(value.number()));
+  if (type.kind >= Type::Kind::kPart) reading.text = path_of(world, entity_of(world, value.number()));
+  return reading;
+}
+
+Result<Reading> read(const World& world, const Expression& expression, double time) {
+  try {
+    Frame frame;
+    return reading_of(world, Evaluator(world, time).numbers(expression, frame), expression.type);
+  } catch (const Missing&) {
+    return Reading{};
+  } catch (const Failure& failure) {
+    return failure.error();
+  }
+}
+
+Reading read(const World& world, VariableId variable, double time) {
+  const std::optional<Place> place = place_of(world, variable);
+  if (!place) return {};
+  const Entity& holder = world.entities[place->entity];
+  const auto exists = [&](int item) { return is_in_force(world, holder, holder.layout->items[item].scope); };
+  if (std::ranges::none_of(place->entry->items, exists)) return {};
+  try {
+    Evaluator evaluator(world, time);
+    Value value = evaluator.read(*place, {});
+    for (Term& term : value.terms()) {
+      term = {evaluator.freeze(term)};
+      if (!std::isfinite(term.number)) return {};
+    }
+    return reading_of(world, value, place->entry->declaration->type);
+  } catch (const Failure&) {
+    return {};
+  }
+}
+
+std::optional<double> first_time(const World& world, const Expression& condition, double from, double to) {
+  const auto margin = [&](double time) {
+    const Result<Reading> reading = read(world, condition, time);
+    return reading && !reading->numbers.empty() && reading->numbers.front() != 0 ? -1.0 : 1.0;
+  };
+  if (margin(from) < 0) return from;
+  double before = from;
+  for (int look = 1; look <= kLooks && to > from && std::isfinite(to); ++look) {
+    const double time = look == kLooks ? to : from + (to - from) * look / kLooks;
+    if (margin(time) < 0) return find_root(before, time, margin);
+    before = time;
+  }
+  return std::nullopt;
+}
+
+QualitativeValue qualitative(const World& world, VariableId variable) {
+  QualitativeValue result;
+  const std::optional<Place> place = place_of(world, variable);
+  if (!place || place->entry->is_vector) return result;
+  try {
+    Evaluator evaluator(world, world.time);
+    const Term term = evaluator.read(*place, {}).scalar();
+    const double value = evaluator.freeze(term);
+    const double band = evaluator.band(term) + 8 * kEpsilon * std::fabs(value);
+    result.trend = static_cast<Trend>(static_cast<int>(evaluator.trend(term).number));
+    std::vector<LandmarkValue> landmarks = landmarks_of(world, *place);
+    if (std::ranges::count(landmarks, 0.0, &LandmarkValue::value) == 0) landmarks.push_back({"zero", 0});
+    for (const LandmarkValue& landmark : landmarks) {
+      if (std::fabs(value - landmark.value) <= band) return {.at = landmark, .trend = result.trend};
+      if (landmark.value < value && (!result.below || landmark.value > result.below->value)) result.below = landmark;
+      if (landmark.value > value && (!result.above || landmark.value < result.above->value)) result.above = landmark;
+    }
+    return result;
+  } catch (const Failure&) {
+    return {};
+  }
+}
+
+}  // namespace isqs

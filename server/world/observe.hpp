@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "language/error.hpp"
+#include "world/description.hpp"
+#include "world/world.hpp"
+
+namespace isqs {
+
+// What `Simulation` offers under the same names. None of them changes the world.
+
+Result<Reading> read(const World& world, const Expression& expression, double time);
+Reading read(const World& world, VariableId variable, double time);
+std::optional<double> first_time(const World& world, const Expression& condition, double from, double to);
+QualitativeValue qualitative(const World& world, VariableId variable);
+
+/// A value, whose terms are numbers, as a caller outside sees it.
+Reading reading_of(const World& world, const Value& value, const Type& type);
+
+}  // namespace isqs
