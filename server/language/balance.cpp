@@ -114,10 +114,12 @@ class Pairing {
     for (const Placed* equation : combination.equations) add_equation(*equation);
     if (rows_.size() > kMaxPaired) return;
     // An equation that can do without an unknown of its own should not take one from another that cannot.
-    std::ranges::stable_partition(rows_, [](const Row& row) { return !row.foreign; });
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      std::vector<bool> tried(columns_.size());
-      rows_[row].paired = augment(static_cast<int>(row), tried);
+    for (const bool foreign : {false, true}) {
+      for (std::size_t row = 0; row < rows_.size(); ++row) {
+        if (rows_[row].foreign != foreign) continue;
+        std::vector<bool> tried(columns_.size());
+        rows_[row].paired = augment(static_cast<int>(row), tried);
+      }
     }
   }
 

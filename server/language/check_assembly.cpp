@@ -36,14 +36,16 @@ Argument check_argument(Scope& scope, const Body& type, const Term& term, bool s
     argument.path.push_back({target->name, {target->operands.begin() + 1, target->operands.end()}});
   }
   const Member& member = *target->declaration;
-  if (member.kind > Member::Kind::kDiscrete) {
+  if (!is_settable(member.kind)) {
     throw Mistake(target->location,
                   fmt::format("`{}` is {}, which an argument cannot set", target->name, describe(member.kind)),
                   "Arguments set parameters, inputs, faults and start values.", Reason::kNotAssignable);
   }
   const Override random(scope.random_allowed, true);
   argument.value = check_as(scope, term.operands[1], target->type, fmt::format("`{}`", excerpt(target->location)));
-  if (!statement) expect_fixed(scope, *argument.value, member, false);
+  if (statement) return argument;
+  expect_fixed(scope, *argument.value, member, false);
+  scope.checker->given.emplace_back(argument.value, &member);
   return argument;
 }
 

@@ -54,12 +54,12 @@ void check_written_type(Checker& checker, Declaration& declaration) {
   });
 }
 
-void infer_type(Checker& checker, Declaration& declaration, const Expression& value) {
+void infer_type(Checker& checker, Declaration& declaration) {
   Member& member = *declaration.member;
-  Type type = value.type;
-  if (declaration.guessed && !type.any_dimension) type.has_real = false;
-  member.type =
-      declaration.guessed ? inferred_type(*make_expression(value.kind, value.location, type)) : inferred_type(value);
+  const Expression& value = *member.value;
+  member.type = inferred_type(value);
+  // The `Real` that stood in for it must not make it one.
+  if (declaration.guessed && !value.type.any_dimension) member.type.any_dimension = member.type.has_real = false;
   if (member.kind == Kind::kVariable && member.type.kind == Type::Kind::kInt) member.type.kind = Type::Kind::kNumber;
   expect_possible_type(member, value.location);
   declaration.typing = Progress::kDone;
@@ -88,7 +88,7 @@ void borrow_type(Checker& checker, Declaration& declaration) {
 Variability condition_variability(Checker& checker, const Declaration& declaration, const Branch& branch) {
   Scope scope = scope_of(checker, declaration);
   try {
-    return check_term(scope, *static_cast<const MemberSyntax*>(branch.choice)->condition)->variability;
+    return check_term(scope, *branch.condition)->variability;
   } catch (const Mistake&) {
     return Variability::kSolved;
   }
@@ -98,11 +98,9 @@ void check_value(Checker& checker, Declaration& declaration) {
   Member& member = *declaration.member;
   const Declarator& declared = declaration.syntax->declared;
   if (declared.type && declaration.typing != Progress::kDone) throw Mistake();
-  if (member.kind == Kind::kTotal || member.kind == Kind::kFlow) {
-    if (declared.value) {
-      throw Mistake(declared.value->location, fmt::format("{} has no value of its own", describe(member.kind)),
-                    fmt::format("Give only its unit, as in `{}: W`.", member.name.word));
-    }
+  if (declared.value && (member.kind == Kind::kTotal || member.kind == Kind::kFlow)) {
+    throw Mistake(declared.value->location, fmt::format("{} has no value of its own", describe(member.kind)),
+                  fmt::format("Give only its unit, as in `{}: W`.", member.name.word));
   }
   if (!declared.value) {
     if (declared.type && !is_computed(member.kind)) return;
@@ -119,12 +117,12 @@ void check_value(Checker& checker, Declaration& declaration) {
   } else {
     member.value = check_term(scope, *declared.value);
     declaration.doubtful_unit = scope.doubtful_unit;
-    infer_type(checker, declaration, *ExpressionPtr(member.value));
+    infer_type(checker, declaration);
     if (member.value->type.any_dimension && !member.value->type.has_real) borrow_type(checker, declaration);
   }
   declaration.variability = member.value->variability;
   for (const Branch& branch : declaration.branches) {
-    if (!branch.conditional || !is_computed(member.kind)) continue;
+    if (branch.condition == nullptr || !is_computed(member.kind)) continue;
     declaration.variability = std::max(declaration.variability, condition_variability(checker, declaration, branch));
   }
   expect_fixed(scope, *member.value, member, declaration.in_mode);
@@ -224,6 +222,14 @@ Variability variability_of_let(Checker& checker, Declaration& declaration) {
   return std::max(declaration.in_mode ? Variability::kVarying : Variability::kParameter, declaration.variability);
 }
 
+/// Whether the form of a term shows that it is a `Bool`.
+bool is_condition(const Term& term) {
+  if (term.kind == Term::Kind::kAggregate) return term.word.text == "any" || term.word.text == "all";
+  if (term.kind != Term::Kind::kOperator) return term.kind == Term::Kind::kBool || term.kind == Term::Kind::kIs;
+  if (term.op == Operator::kIf) return is_condition(term.operands[1]) || is_condition(term.operands[2]);
+  return term.op >= Operator::kEqual && term.op <= Operator::kImplies;
+}
+
 const Expression* find_solved(const Expression& value) {
   for (const ExpressionPtr& operand : value.operands) {
     if (operand->variability == value.variability) return find_solved(*operand);
@@ -250,7 +256,7 @@ Type type_of(Checker& checker, Declaration& declaration, Location use, bool exac
   if (declaration.typing == Progress::kBegun)
     throw Mistake(use, "a type cannot depend on the name that it is given to");
   declaration.guessed = true;
-  return real_type();
+  return is_condition(*declaration.syntax->declared.value) ? plain_type(Type::Kind::kBool) : real_type();
 }
 
 Variability variability_of(Checker& checker, const Symbol& symbol, Declaration& declaration, bool exact) {

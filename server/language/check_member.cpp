@@ -105,7 +105,7 @@ class MemberChecker {
 
   /// Null if it has a mistake that leaves nothing of use.
   std::shared_ptr<const Member> check_member(const MemberSyntax& syntax, const Place& place) {
-    if (syntax.kind <= Kind::kPart) {
+    if (is_declaration(syntax.kind)) {
       const auto found = checker_.declarations.find(&syntax);
       if (found == checker_.declarations.end()) return nullptr;
       Declaration& declaration = *found->second;
@@ -244,7 +244,8 @@ class MemberChecker {
     if (place.mode == nullptr) return;
     const std::vector<Branch>& from = *find_mode(body_, place.mode->declared.name.text);
     const auto [left, entered] = std::ranges::mismatch(from, *to, {}, &Branch::arm, &Branch::arm);
-    if (left == from.end() || entered == to->end() || (left->choice == entered->choice && !left->conditional)) return;
+    if (left == from.end() || entered == to->end() || (left->choice == entered->choice && left->condition == nullptr))
+      return;
     throw Mistake(
         syntax.target.location,
         fmt::format("`{}` is in another region than `{}`", syntax.target.text, place.mode->declared.name.text),

@@ -18,7 +18,8 @@ void declare_bodies(Checker& checker, Namespaces& names) {
     resolve_inheritance(checker, names, body);
     bases_first.push_back(&body);
   }
-  std::ranges::stable_sort(bases_first, {}, [](const Body* body) { return body->lineage.size(); });
+  std::ranges::sort(bases_first, {},
+                    [](const Body* body) { return std::pair(body->lineage.size(), body->definition->index); });
   for (Body* body : bases_first) declare_members(checker, names, *body);
   for (const ActionEntry& action : names.actions.entries()) {
     collect_additions(Scope(checker, *action.module), action.syntax->body, names.additions);
@@ -33,6 +34,12 @@ void check_routines(Checker& checker, Namespaces& names) {
         if (routine.function != nullptr) check_function(checker, routine, routine.name.location);
       });
     }
+  }
+}
+
+void check_argument_ranges(Checker& checker) {
+  for (const auto& given : checker.given) {
+    if (given.second->sole) checker.diagnostics.attempt([&] { expect_in_range(*given.first, *given.second); });
   }
 }
 
@@ -132,6 +139,7 @@ Result<std::shared_ptr<const Program>> check_program(SourceFile main, const Sour
   check_routines(checker, *names);
   for (Body& body : names->bodies) check_members(checker, body);
   for (Body& body : names->bodies) assemble(body);
+  check_argument_ranges(checker);
   check_actions(checker, *names);
   check_rules(checker, *program, files);
   choose_scenario(checker, *program);

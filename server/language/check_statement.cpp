@@ -394,7 +394,7 @@ void expect_assignable(const Expression& target) {
                       : "Only inputs, faults, discretes, parameters and states can.",
                   Reason::kNotAssignable);
   }
-  if (whole.declaration->kind > Member::Kind::kDiscrete) {
+  if (!is_settable(whole.declaration->kind)) {
     throw Mistake(target.location,
                   fmt::format("`{}` is {}, and cannot be assigned", name, describe(whole.declaration->kind)),
                   "Only inputs, faults, discretes, parameters and states can.", Reason::kNotAssignable);

@@ -25,7 +25,7 @@ bool may_exclude(const std::vector<Branch>& a, const std::vector<Branch>& b) {
   std::size_t shared = 0;
   while (shared < a.size() && shared < b.size() && a[shared].arm == b[shared].arm) ++shared;
   if (shared == a.size() || shared == b.size()) return false;
-  return a[shared].choice == b[shared].choice || (a[shared].conditional && b[shared].conditional);
+  return a[shared].choice == b[shared].choice || (a[shared].condition != nullptr && b[shared].condition != nullptr);
 }
 
 Mistake declared_twice(Word name, std::string_view indices, Location first) {
@@ -55,7 +55,7 @@ class Declarer {
  private:
   void declare_name(const MemberSyntax& syntax) {
     const Word name = syntax.declared.name;
-    if (syntax.kind <= Kind::kPart) {
+    if (is_declaration(syntax.kind)) {
       declare_value(syntax);
     } else if (syntax.kind == Kind::kMode && find_mode(body_, name.text) != nullptr) {
       throw Mistake(name.location, fmt::format("`{}` already has a mode `{}`", body_.name.text, name.text),
@@ -71,8 +71,8 @@ class Declarer {
 
   void declare_inside(const MemberSyntax& syntax, const void* siblings) {
     if (syntax.kind == Kind::kIf) {
-      declare_arm({&syntax, &syntax.members, true}, syntax.members);
-      declare_arm({&syntax, &syntax.otherwise, true}, syntax.otherwise);
+      declare_arm({&syntax, &syntax.members, syntax.condition.get()}, syntax.members);
+      declare_arm({&syntax, &syntax.otherwise, syntax.condition.get()}, syntax.otherwise);
     } else if (syntax.kind == Kind::kMode) {
       const Override in_mode(in_mode_, true);
       std::vector<Branch> way = branches_;

@@ -38,13 +38,11 @@ void Diagnostics::report(const Mistake& mistake) {
   const auto same_place = [&](const Mistake& other) {
     return other.location.file == mistake.location.file && other.location.offset == mistake.location.offset;
   };
-  if (mistake.message.empty() || std::ranges::any_of(mistakes_, same_place)) return;
-  if (full()) {
-    ++unlisted_;
-  } else {
-    mistakes_.push_back(mistake);
-  }
+  ++reports_;
+  if (!full() && !mistake.message.empty() && std::ranges::none_of(mistakes_, same_place)) mistakes_.push_back(mistake);
 }
+
+bool Diagnostics::swamped() const { return reports_ >= 2 * kMaxListed; }
 
 bool Diagnostics::full() const { return mistakes_.size() >= kMaxListed; }
 
@@ -60,7 +58,7 @@ Error Diagnostics::error() const {
     if (!error.message.empty()) error.message += '\n';
     error.message += located(mistake->location, mistake->message, mistake->advice);
   }
-  if (unlisted_ > 0) error.message += fmt::format("\n... and {} more.", unlisted_);
+  if (full()) error.message += fmt::format("\nThe check stopped after {} mistakes.", kMaxListed);
   return error;
 }
 

@@ -31,9 +31,10 @@ class Diagnostics {
  public:
   void report(const Mistake& mistake);
 
-  /// Runs a step, and reports the mistake that ends it, if one does.
+  /// Runs a step, and reports the mistake that ends it, if one does. Once the list is full, every step fails unrun.
   template <class Step>
   bool attempt(const Step& step) {
+    if (full()) return false;
     try {
       step();
       return true;
@@ -44,15 +45,17 @@ class Diagnostics {
   }
 
   bool empty() const { return mistakes_.empty(); }
-  /// Whether further mistakes are only counted, so that advice for them is not worth finding.
-  bool full() const;
+  /// Whether there are so many mistakes and consequences that costly advice is no longer worth finding.
+  bool swamped() const;
   const Mistake& first() const { return mistakes_.front(); }
   /// All of them in the order of the text, with the reason of the first.
   Error error() const;
 
  private:
+  bool full() const;
+
   std::vector<Mistake> mistakes_;
-  int unlisted_ = 0;
+  std::size_t reports_ = 0;
 };
 
 /// Finds, among the names offered, the one that a misspelt word most likely meant.

@@ -52,6 +52,7 @@ enum class Variability : std::uint8_t {
   kSolved,     ///< Also by a `var`, a total or a port's value.
 };
 
+// clang-format off
 enum class Operator : std::uint8_t {
   // On numbers. Add, subtract and negate also take vectors; multiply and divide, a vector and a scalar.
   kNegate, kAdd, kSubtract, kMultiply, kDivide, kPower,
@@ -64,6 +65,7 @@ enum class Operator : std::uint8_t {
   kMin, kMax, kFloor, kCeil, kAtan2, kClamp, kMod, kDot, kCross, kNorm, kTable, kRandom,
   kRising, kFalling, kSteady, kConnected, kOwner, kPresent, kLoose, kExposed, kSize,
 };
+// clang-format on
 
 enum class Aggregate : std::uint8_t { kSum, kMin, kMax, kAny, kAll, kCount, kArgmin, kArgmax };
 

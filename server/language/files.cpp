@@ -40,6 +40,7 @@ void find_reach(Module& module) {
 }
 
 void report_twice(Checker& checker, Word name, const Global& first) {
+  if (checker.diagnostics.swamped()) return;
   checker.diagnostics.report({name.location,
                               fmt::format("`{}` is already declared at {}", name.text, position(first.name.location)),
                               "Rename one of the two."});
@@ -48,7 +49,9 @@ void report_twice(Checker& checker, Word name, const Global& first) {
 template <class Entry>
 Entry& enter(Checker& checker, Table<Entry>& table, Entry entry) {
   for (const Entry* other : table.visible(*entry.module, entry.name.text)) {
-    if (other->module == entry.module) report_twice(checker, entry.name, *other);
+    if (other->module != entry.module) continue;
+    report_twice(checker, entry.name, *other);
+    break;
   }
   return table.add(std::move(entry));
 }

@@ -40,7 +40,7 @@ struct Global {
 struct Branch {
   const void* choice = nullptr;
   const void* arm = nullptr;
-  bool conditional = false;
+  const Term* condition = nullptr;  ///< Of an `if`.
 };
 
 struct Body;
@@ -148,10 +148,14 @@ class Table {
   std::vector<Entry*> visible(const Module& from, std::string_view name) const {
     const auto named = by_name_.find(name);
     if (named == by_name_.end()) return {};
+    std::vector<const Module*> modules;
+    for (const Entry* entry : named->second) {
+      if (modules.empty() || modules.back() != entry->module) modules.push_back(entry->module);
+    }
     std::vector<Entry*> found;
     for (Entry* entry : named->second) {
-      const auto hides = [&](const Entry* other) { return prevails(from, *other->module, *entry->module); };
-      if (from.reaches.contains(entry->module) && std::ranges::none_of(named->second, hides)) found.push_back(entry);
+      const auto hides = [&](const Module* other) { return prevails(from, *other, *entry->module); };
+      if (from.reaches.contains(entry->module) && std::ranges::none_of(modules, hides)) found.push_back(entry);
     }
     return found;
   }

@@ -138,6 +138,7 @@ std::shared_ptr<Expression> make_member(Scope& scope, ExpressionPtr owner, const
 
 std::vector<const Body*> possible_bodies(const Scope& scope, const Type& type) {
   std::vector<const Body*> bodies;
+  bodies.reserve(type.candidates.size());
   for (const Definition* candidate : type.candidates) bodies.push_back(&scope.names().body_of(*candidate));
   if (!bodies.empty()) return bodies;
   if (type.definition != nullptr) return {&scope.names().body_of(*type.definition)};
@@ -148,7 +149,7 @@ std::vector<const Body*> possible_bodies(const Scope& scope, const Type& type) {
 }
 
 void offer_members(const Scope& scope, const Body& body, Spelling& spelling) {
-  if (scope.checker->diagnostics.full()) return;
+  if (scope.checker->diagnostics.swamped()) return;
   for (const Body* ancestor : body.lineage) {
     for (const auto& [name, symbol] : ancestor->symbols) spelling.offer(name);
   }

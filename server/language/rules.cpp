@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "language/declarations.hpp"
@@ -148,7 +149,10 @@ void stratify(Diagnostics& diagnostics, std::vector<Rule>& rules, std::size_t re
       rules[i].stratum = stratum;
     }
   }
-  std::ranges::stable_sort(rules, {}, &Rule::stratum);
+  std::multimap<int, Rule> by_stratum;
+  for (Rule& rule : rules) by_stratum.emplace(rule.stratum, rule);
+  rules.clear();
+  for (auto& [stratum, rule] : by_stratum) rules.push_back(std::move(rule));
 }
 
 }  // namespace isqs::language

@@ -41,6 +41,8 @@ struct Checker {
   std::vector<Dependency> dependencies;
   std::vector<InstantCall> instant_calls;
   std::vector<Instantiation> instances;
+  /// The values of arguments, each with the member that it sets, whose range may not have been checked yet.
+  std::vector<std::pair<ExpressionPtr, const Member*>> given;
   int depth = 0;
 };
 
@@ -116,6 +118,11 @@ const Body& expect_body(const Scope& scope, Word name, Definition::Kind kind);
 
 /// The mistake of naming what does not exist; silent if an earlier mistake may have taken its declaration.
 Mistake unknown(const Scope& scope, Word name, std::string message, std::string advice);
+
+/// Whether a member gives a name to a value, port or sub-part.
+inline bool is_declaration(Member::Kind kind) { return kind <= Member::Kind::kPart; }
+/// Whether an argument or an assignment may set it.
+inline bool is_settable(Member::Kind kind) { return kind <= Member::Kind::kDiscrete; }
 
 /// "a part", "a process".
 std::string_view describe(Definition::Kind kind);

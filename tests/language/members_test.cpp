@@ -20,6 +20,7 @@ TEST_CASE("a value may be defined through its neighbours") {
                "for i in 2..3 { let c[i] = c[i - 1] or true }\nlet c[1] = false"));
   CHECK(model.member("b").type.unit.text == "m");
   check_sound("part Node { discrete up: Node = none; let depth = if up == none then 0 else up.depth + 1 }");
+  check_sound("part Bus { input fed = false; discrete up: Bus = none; let live = fed or (up != none and up.live) }");
 }
 
 TEST_CASE("parameters are constant, and start values are no equations") {
@@ -44,6 +45,7 @@ TEST_CASE("arguments set parameters, inputs, faults and start values") {
   check_refused(scenario("t: Tank(aera = 1 m^2)"), "Did you mean `area`?");
   check_refused(scenario("t: Tank(level = 1 m, level = 2 m)"), "set twice");
   check_refused(scenario("t: Tank(1 m)"), "are named");
+  check_refused(scenario("v: Valve(opening = 150 %)"), "outside the range of `opening`");
 }
 
 TEST_CASE("a part is an instance of all that it extends") {

@@ -130,6 +130,15 @@ TEST_CASE("separate mistakes are all reported, in the order of the text") {
   CHECK(errors.find("main.isq:2:") < errors.find("main.isq:3:"));
 }
 
+TEST_CASE("the check stops at a hundred mistakes") {
+  for (const std::string& text :
+       {scenario(repeated("t: Tank\n", 20000)), repeated("const a = 1\n", 2000), repeated("$\n", 20000)}) {
+    const std::string errors = Model(text).errors();
+    CHECK(mistakes_in(errors) == 100);
+    CHECK(errors.ends_with("The check stopped after 100 mistakes."));
+  }
+}
+
 TEST_CASE("forms that are set aside say so") {
   for (const char* member : {"role trainee { does open }", "property safe: always true", "resource hands",
                              "sensor s = 1 when true", "on finish passed { }"}) {
