@@ -1,2 +1,2 @@
 isqs_library(kernels)
-set_source_files_properties(routine.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(routine.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-funroll-loops")

@@ -21,12 +21,24 @@ void loop(int count, const double* __restrict a, const double* __restrict b, con
   for (int i = 0; i < count; ++i) out[i] = compute(kOp, a[i], b[i], c[i]);
 }
 
+using Loops = std::array<Loop, static_cast<std::size_t>(Op::kSelect) + 1>;
+
+#ifdef __x86_64__
+// The same operations on wider registers, and so the same bits.
+template <Op kOp>
+[[gnu::target("avx2")]] void wide_loop(int count, const double* __restrict a, const double* __restrict b,
+                                       const double* __restrict c, double* __restrict out) {
+  for (int i = 0; i < count; ++i) out[i] = compute(kOp, a[i], b[i], c[i]);
+}
+#endif
+
 template <std::size_t... kOps>
-constexpr std::array<Loop, sizeof...(kOps)> make_loops(std::index_sequence<kOps...> /*operations*/) {
+Loops make_loops(std::index_sequence<kOps...> /*operations*/) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return {&wide_loop<static_cast<Op>(kOps)>...};
+#endif
   return {&loop<static_cast<Op>(kOps)>...};
 }
-
-constexpr auto kLoops = make_loops(std::make_index_sequence<static_cast<std::size_t>(Op::kSelect) + 1>());
 
 }  // namespace
 
@@ -68,9 +80,10 @@ Routine::Routine(const Graph& graph, std::span<const NodeId> outputs) {
 }
 
 void Routine::run(const Lanes& lanes, const Point& point, const int* rows, double* out) const {
+  static const Loops loops = make_loops(std::make_index_sequence<std::tuple_size_v<Loops>>());
   const std::ptrdiff_t total = lanes.count;
   const std::ptrdiff_t width = std::min(lanes.count, kWidth);
-  std::array<double, kStackDoubles> stack;
+  alignas(64) std::array<double, kStackDoubles> stack;
   std::array<const double*, kStackRegisters> stack_sources;
   std::vector<double> heap;
   std::vector<const double*> heap_sources;
@@ -96,7 +109,7 @@ void Routine::run(const Lanes& lanes, const Point& point, const int* rows, doubl
         const int* columns = lanes.columns + node.a * total + first;
         for (int i = 0; i < count; ++i) result[i] = values[columns[i]];
       } else {
-        kLoops[static_cast<std::size_t>(node.op)](count, source[node.a], source[node.b], source[node.c], result);
+        loops[static_cast<std::size_t>(node.op)](count, source[node.a], source[node.b], source[node.c], result);
       }
       source[target] = result;
     }

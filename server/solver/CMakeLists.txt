@@ -3,4 +3,4 @@ find_library(KLU_LIBRARY klu REQUIRED)
 
 isqs_library(solver isqs_kernels ${KLU_LIBRARY})
 target_include_directories(isqs_solver SYSTEM PRIVATE ${KLU_INCLUDE_DIR})
-set_source_files_properties(radau.cpp scales.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(radau.cpp scales.cpp solve_plan.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

@@ -99,7 +99,9 @@ Elimination::Elimination(const Pattern& pattern, const std::vector<double>& valu
   }
   std::erase_if(order, [&](int column) { return column >= columns; });
   if (!options.ranks.empty()) {
-    std::ranges::stable_sort(order, [&](int a, int b) { return options.ranks[a] < options.ranks[b]; });
+    std::vector<int> turn(pattern.size());
+    for (int i = 0; i < std::ssize(order); ++i) turn[order[i]] = i;
+    std::ranges::sort(order, {}, [&](int column) { return std::pair(options.ranks[column], turn[column]); });
   }
 
   Substitution work(pattern.size());

@@ -27,6 +27,7 @@ class Matcher {
         if (!differentiate()) return std::nullopt;
       }
     }
+    offsets_.column_of_row = std::move(column_of_row_);
     return std::move(offsets_);
   }
 

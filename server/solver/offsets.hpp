@@ -22,6 +22,7 @@ struct Signature {
 struct Offsets {
   std::vector<int> rows;
   std::vector<int> columns;
+  std::vector<int> column_of_row;  ///< The matching that they rest on.
 
   int degrees_of_freedom() const;
 };

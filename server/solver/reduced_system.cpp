@@ -61,13 +61,18 @@ ReducedSystem::ReducedSystem(std::shared_ptr<const Structure> structure, std::ve
   std::vector<Position> positions;
   positions.reserve(all.entries().size());
   sources_.reserve(all.entries().size());
-  for (int i = 0; i < std::ssize(all.entries()); ++i) {
-    const Equations::Entry& entry = all.entries()[i];
-    const Slot where = slots_[all.place(entry)];
-    if (entry.output >= all.first_extra() || where.index < 0) continue;
-    positions.push_back({entry.output, where.index});
-    sources_.push_back({i, where.is_rate});
-    curved_ = curved_ || (!entry.constant && entry.output >= all.columns());
+  // With the matched entries on the diagonal a network's pattern is symmetric, and its factors are a third the size.
+  const Offsets& offsets = structure_->offsets;
+  for (const bool matched : {true, false}) {
+    for (int i = 0; i < std::ssize(all.entries()); ++i) {
+      const Equations::Entry& entry = all.entries()[i];
+      const Slot where = slots_[all.place(entry)];
+      if (entry.output >= all.first_extra() || where.index < 0) continue;
+      if ((offsets.column_of_row[all.row_of(entry.output)] == entry.column) != matched) continue;
+      positions.push_back({entry.output, where.index});
+      sources_.push_back({i, where.is_rate});
+      curved_ = curved_ || (!entry.constant && entry.output >= all.columns());
+    }
   }
   int row = all.first_extra();
   for (const Link& link : links_) {

@@ -11,6 +11,9 @@ namespace {
 // A refactorisation whose smallest pivot has fallen by this much against the largest gets new pivots.
 constexpr double kStalePivot = 1e-3;
 
+// A plan costs about as much as this many solves, which a restart seldom reaches.
+constexpr int kSolvesBeforePlan = 12;
+
 klu_common settings() {
   klu_common common;
   klu_defaults(&common);
@@ -103,8 +106,39 @@ double SparseLu::reciprocal_condition() {
   return common.rcond;
 }
 
+Factors SparseLu::extract() {
+  auto* symbolic = static_cast<klu_symbolic*>(pattern_->symbolic_);
+  auto* numeric = static_cast<klu_numeric*>(numeric_.get());
+  const int size = pattern_->size();
+  // KLU skips a part whose arrays are null, as those of an empty vector would be.
+  const auto part = [&](int entries) {
+    return Factors::Part{std::vector<int>(size + 1), std::vector<int>(entries + 1), std::vector<double>(entries + 1),
+                         std::vector<double>(complex_ ? entries + 1 : 0)};
+  };
+  Factors factors{part(numeric->lnz),
+                  part(numeric->unz),
+                  part(numeric->nzoff),
+                  std::vector<int>(size),
+                  std::vector<int>(size),
+                  std::vector<double>(size),
+                  std::vector<int>(symbolic->nblocks + 1)};
+  auto& [l, u, f, rows, columns, scales, blocks] = factors;
+  klu_common common = settings();
+  if (complex_) {
+    klu_z_extract(numeric, symbolic, l.starts.data(), l.rows.data(), l.real.data(), l.imaginary.data(), u.starts.data(),
+                  u.rows.data(), u.real.data(), u.imaginary.data(), f.starts.data(), f.rows.data(), f.real.data(),
+                  f.imaginary.data(), rows.data(), columns.data(), scales.data(), blocks.data(), &common);
+  } else {
+    klu_extract(numeric, symbolic, l.starts.data(), l.rows.data(), l.real.data(), u.starts.data(), u.rows.data(),
+                u.real.data(), f.starts.data(), f.rows.data(), f.real.data(), rows.data(), columns.data(),
+                scales.data(), blocks.data(), &common);
+  }
+  return factors;
+}
+
 bool SparseLu::factor() {
   if (pattern_->size() == 0) return true;
+  plan_has_values_ = false;
   if (!pivoted_values_.empty() && (numeric_.get() != nullptr || pivot(pivoted_values_))) {
     // Refactoring reuses the old pivots, and can succeed with one that has become tiny.
     refactored_ = true;
@@ -120,12 +154,19 @@ bool SparseLu::factor() {
 
 void SparseLu::forget_pivots() {
   pivoted_values_.clear();
-  refactored_ = false;
+  refactored_ = plan_has_pivots_ = plan_has_values_ = false;
+  solves_ = 0;
 }
 
 void SparseLu::solve(double* right_side) {
   if (pattern_->size() == 0) return;
+  if (plan_has_values_) return plan_.solve(right_side);
   if (numeric_.get() == nullptr && pivot(pivoted_values_) && refactored_) refactor();
+  if (++solves_ > kSolvesBeforePlan) {
+    plan_.load(extract(), plan_has_pivots_);
+    plan_has_pivots_ = plan_has_values_ = true;
+    return plan_.solve(right_side);
+  }
   klu_common common = settings();
   (complex_ ? klu_z_solve : klu_solve)(static_cast<klu_symbolic*>(pattern_->symbolic_),
                                        static_cast<klu_numeric*>(numeric_.get()), pattern_->size(), 1, right_side,

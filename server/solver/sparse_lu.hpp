@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "solver/solve_plan.hpp"
+
 namespace isqs {
 
 struct Position {
@@ -16,7 +18,7 @@ struct Position {
 /// Where a square matrix has entries, with KLU's ordering of them. It never changes, so factorisations share it.
 class Pattern {
  public:
-  /// Positions may repeat; their values are then summed.
+  /// Positions may repeat; their values are then summed. Each column's first is put on the diagonal if it can be.
   Pattern(int size, std::vector<Position> positions);
   Pattern(const Pattern&) = delete;
   Pattern& operator=(const Pattern&) = delete;
@@ -85,6 +87,7 @@ class SparseLu {
   bool pivot(std::vector<double>& values);
   bool refactor();
   double reciprocal_condition();
+  Factors extract();
 
   std::shared_ptr<const Pattern> pattern_;
   bool complex_ = false;
@@ -93,6 +96,11 @@ class SparseLu {
   double pivoted_condition_ = 0;
   bool refactored_ = false;
   Numeric numeric_;
+
+  SolvePlan plan_;
+  int solves_ = 0;  ///< With the present pivots.
+  bool plan_has_pivots_ = false;
+  bool plan_has_values_ = false;
 };
 
 }  // namespace isqs

@@ -345,7 +345,8 @@ void reassemble(World& world) {
   Allotments allotments{std::vector<int>(survey.junctions(), kNone), std::vector<int>(survey.junctions(), kNone)};
 
   // The largest group takes over the record that most of its members point to already.
-  std::ranges::stable_sort(groups, std::greater(), &std::vector<int>::size);
+  std::ranges::sort(groups, {},
+                    [](const std::vector<int>& group) { return std::pair(-std::ssize(group), group.front()); });
   std::vector<int> spare = survey.islands();
   std::map<int, std::shared_ptr<Island>> solvers;
   for (const int island : spare) solvers[island] = world.islands[island].solver;

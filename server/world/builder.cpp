@@ -128,6 +128,7 @@ void Builder::make_cells(int entity) {
   const Layout& layout = *record.layout;
   record.children.resize(layout.children.size(), kNone);
   const int first = static_cast<int>(record.cells.size());
+  if (first == layout.cells) return;
   if (first == 0) record.cells.reserve(layout.cells);
   for (int offset = first; offset < layout.cells; ++offset) {
     record.cells.push_back(world_.cells.add({.owner = entity, .offset = offset}));

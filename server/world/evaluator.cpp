@@ -293,14 +293,28 @@ Value Evaluator::driven(Place place) {
   return place.entry->is_vector ? Value(std::move(elements)) : Value(elements.front());
 }
 
-Value Evaluator::element(const Expression& expression, Frame& frame) {
-  const Value vector = evaluate(*expression.operands[0], frame);
-  const double index = number(*expression.operands[1], frame);
-  if (index != std::round(index) || index < 1 || index > vector.size()) {
-    throw Failure(Reason::kOutOfRange, expression.location,
-                  fmt::format("there is no element {} in a vector of {}", index, vector.size()));
+// A pattern may have thousands of factors, and what reads one of them must not pay for all or depend on all.
+std::optional<std::span<const int>> Evaluator::parameter_cells(const Expression& vector, Frame& frame) {
+  if (vector.kind != Expression::Kind::kMember || vector.declaration == nullptr ||
+      vector.declaration->kind != Member::Kind::kParameter) {
+    return std::nullopt;
   }
-  return vector[static_cast<int>(index) - 1];
+  const Place found = place(vector, frame);
+  if (found.entry->declaration->kind != Member::Kind::kParameter) return std::nullopt;
+  if (world_.builder != nullptr) world_.builder->complete(found);
+  return std::span(world_.entities[found.entity].cells).subspan(found.entry->offset, found.entry->size);
+}
+
+Value Evaluator::element(const Expression& expression, Frame& frame) {
+  const double index = number(*expression.operands[1], frame);
+  const auto cells = parameter_cells(*expression.operands[0], frame);
+  const Value vector = cells ? Value() : evaluate(*expression.operands[0], frame);
+  const int size = cells ? static_cast<int>(cells->size()) : vector.size();
+  if (index != std::round(index) || index < 1 || index > size) {
+    throw Failure(Reason::kOutOfRange, expression.location,
+                  fmt::format("there is no element {} in a vector of {}", index, size));
+  }
+  return cells ? cell((*cells)[static_cast<int>(index) - 1]) : vector[static_cast<int>(index) - 1];
 }
 
 Value Evaluator::call(const Expression& expression, Frame& frame) {

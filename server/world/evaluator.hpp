@@ -82,6 +82,7 @@ class Evaluator {
   Value definition(Place place, Location location);
   Value driven(Place place);
   Term cell(int id);
+  std::optional<std::span<const int>> parameter_cells(const Expression& vector, Frame& frame);
   Value element(const Expression& expression, Frame& frame);
   Value call(const Expression& expression, Frame& frame);
   Term is_in_mode(const Expression& expression, Frame& frame);

@@ -106,6 +106,10 @@ Value Evaluator::operation(const Expression& expression, Frame& frame) {
     case Operator::kLoose:
     case Operator::kExposed:
       return structure_test(expression, frame);
+    case Operator::kSize: {
+      const auto cells = parameter_cells(*expression.operands[0], frame);
+      return Value(cells ? static_cast<int>(cells->size()) : evaluate(*expression.operands[0], frame).size());
+    }
     case Operator::kRandom:
       if (writable_ != nullptr) return Value(draw_random(*writable_));
       throw Failure(Reason::kInvalidStatement, expression.location, "`random()` can be drawn only by a statement");
@@ -292,8 +296,6 @@ Value Evaluator::arithmetic(const Expression& expression, const std::vector<Valu
     return apply(Op::kSubtract, first, apply(Op::kMultiply, a[j], operands[1][i]));
   };
   switch (expression.op) {
-    case Operator::kSize:
-      return Value(a.size());
     case Operator::kSign:
       return compare(x, {0});
     case Operator::kFloor:

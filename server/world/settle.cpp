@@ -27,6 +27,7 @@ struct BlockRun {
   const Layout::Item* item = nullptr;
   std::shared_ptr<const Layout> layout;
   Frame frame;
+  std::size_t turn = 0;  ///< Orders the runs of one `on` block.
 };
 
 class Settling {
@@ -82,10 +83,9 @@ class Settling {
       const auto is_source = [this](int reader) {
         return world_.readers[reader].kind == Kind::kBinding || world_.readers[reader].kind == Kind::kRules;
       };
-      const auto conditions = std::stable_partition(batch.begin(), batch.end(), is_source);
-      if (conditions != batch.begin()) {
-        stale.assign(conditions, batch.end());
-        batch.erase(conditions, batch.end());
+      if (std::ranges::any_of(batch, is_source)) {
+        std::ranges::remove_copy_if(batch, std::back_inserter(stale), is_source);
+        std::erase_if(batch, std::not_fn(is_source));
         if (++refreshes_ > kSuspiciousRepeats) note(batch.front(), "");
       }
       for (const int reader : batch) {
@@ -203,6 +203,7 @@ class Settling {
         if (!member.name.word.empty() && member.name.word != notice.name) continue;
         note(reader, "");
         BlockRun& block = blocks.emplace_back(block_of(reader));
+        block.turn = blocks.size();
         for (std::size_t i = 0; i < std::min(member.subjects.size(), notice.subjects.size()); ++i) {
           block.frame.bind(member.subjects[i], notice.subjects[i]);
         }
@@ -246,10 +247,10 @@ class Settling {
   }
 
   void run_blocks(std::vector<BlockRun>& blocks) {
-    std::ranges::stable_sort(blocks, {}, [this](const BlockRun& block) {
+    std::ranges::sort(blocks, {}, [this](const BlockRun& block) {
       const Location location = block.item->member->location;
       return std::tuple(std::string_view(location.file->name), location.offset, world_.entities[block.entity].reference,
-                        block.item->locals);
+                        block.item->locals, block.turn);
     });
     for (BlockRun& block : blocks) run_(block.item->member->block, std::move(block.frame));
   }

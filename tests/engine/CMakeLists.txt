@@ -1,0 +1,1 @@
+isqs_test(engine isqs_actions isqs_formats)

@@ -1,0 +1,232 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <random>
+
+#include "bench.hpp"
+#include "engine/circuit.hpp"
+
+namespace isqs {
+namespace {
+
+using doctest::Approx;
+
+TEST_CASE("capacitors that meet share their charge") {
+  Bench bench{circuit("a: Capacitor(c = 1 mF, v = 10 V); b: Capacitor(c = 3 mF, v = 2 V)")};
+  bench.run("connect a.a, b.a; connect a.b, b.b");
+  CHECK(bench["a.v"] == Approx(4));
+  REQUIRE(bench.count(EventKind::kJump) == 1);
+  const Jump jump = bench.events(EventKind::kJump).front().jumps.front();
+  CHECK(jump.variable == "a.v");
+  CHECK(jump.before == 10);
+  CHECK(jump.after == Approx(4));
+}
+
+TEST_CASE("a store written in its ports' potentials keeps its own charge") {
+  Bench bench{"part Store { parameter c: F; port a: Pin; port b: Pin; a.i + b.i = 0; c * der(a.v - b.v) = a.i }\n" +
+              circuit("s: Source(v = 8 V); a: Store(c = 1 F); b: Store(c = 3 F); connect s.a, a.a; connect s.b, a.b, "
+                      "b.b, ground.a")};
+  bench.run("disconnect s.a; connect a.a, b.a; wait 1 s");
+  CHECK(bench["b.a.v"] == Approx(2));
+}
+
+TEST_CASE("a nonlinear store conserves charge through a jump") {
+  Bench bench{"part Curved extends TwoPin { var v = 0 V; v = a.v - b.v; 1 F * exp(v / 1 V) * der(v) = i }\n" +
+              circuit("a: Curved; b: Capacitor(v = 1 V * exp(1)); connect a.b, b.b, ground.a")};
+  bench.run("connect a.a, b.a");
+  // (e^v - 1) + v = e
+  CHECK(bench["a.v"] == Approx(1).epsilon(1e-5));
+}
+
+TEST_CASE("coils forced into series keep their flux") {
+  Bench bench{circuit(R"(a: Coil(l = 1 H, i = 3 A); b: Coil(l = 2 H); bypass: Switch(closed = true)
+                         connect a.b, b.a, bypass.a; connect a.a, b.b, bypass.b, ground.a)")};
+  bench.run("bypass.closed := false");
+  CHECK(bench["b.i"] == Approx(1));
+}
+
+TEST_CASE("a constraint that only a sum of rows shows is found") {
+  Bench bench{
+      circuit(R"(s: Source(v = 8 V); a: Coil(l = 1 H); b: Coil(l = 3 H); p: Resistor(r = 8 ohm); q: Resistor(r = 8 ohm)
+                         connect s.a, a.a; connect a.b, p.a, q.a; connect p.b, q.b, b.a; connect b.b, s.b, ground.a)")};
+  bench.run("wait 1 s");
+  CHECK(bench["b.i"] == Approx(2 * (1 - std::exp(-1.0))).epsilon(1e-5));
+}
+
+TEST_CASE("an undetermined value stays where it was, or goes to rest") {
+  const std::string model = circuit(R"(s: Source(v = 48 V); first: Switch(closed = true); second: Switch
+                                       connect s.a, first.a; connect first.b, second.a; connect second.b, s.b, ground.a)");
+  Bench keeping{model};
+  keeping.run("first.closed := false; s.v := 5 V; wait 1 s");
+  CHECK(keeping["first.b.v"] == Approx(48));
+
+  std::string resting = model;
+  resting.insert(resting.find("; flow"), " rests 0");
+  Bench dead{resting};
+  dead.run("first.closed := false");
+  CHECK(dead["first.b.v"] == 0);
+}
+
+TEST_CASE("a repeated constraint is solved until its copies disagree") {
+  Bench bench{circuit(R"(p: Source(v = 5 V); q: Source(v = 5 V); load: Resistor(r = 5 ohm)
+                         connect p.a, q.a, load.a; connect p.b, q.b, load.b, ground.a)")};
+  CHECK(bench["p.i + q.i"] == Approx(-1));
+  const std::optional<Error> error = bench.attempt("wait 1 s; ramp q.v to 6 V over 1 s");
+  REQUIRE(error);
+  CHECK(error->reason == Reason::kContradiction);
+  CHECK(bench.time() == Approx(1).epsilon(1e-3));
+}
+
+TEST_CASE("a contradiction is refused, names its parts, and leaves no trace") {
+  Bench bench{circuit(
+      "battery: Source(v = 5 V); charger: Source(v = 12 V); lamp: Resistor; connect battery.b, charger.b, ground.a")};
+  const std::size_t events = bench.events().size();
+  const std::optional<Error> error = bench.attempt("connect battery.a, charger.a");
+  REQUIRE(error);
+  CHECK(error->reason == Reason::kContradiction);
+  CHECK(error->message.find("`battery` and `charger`") != std::string::npos);
+  CHECK(error->message.find("lamp") == std::string::npos);
+  CHECK(bench["loose(battery.a)"] == 1);
+  CHECK(bench.events().size() == events);
+}
+
+TEST_CASE("a removed part is frozen, timers and all, and goes on when it is put back") {
+  Bench bench{R"(part Clock { var x = 0 s; discrete ticks = 0; der(x) = 1; every 1 s { ticks := ticks + 1 } }
+                 scenario S { clock: Clock })"};
+  bench.run("wait 1.5 s; remove clock; wait 10 s");
+  CHECK(bench["clock.x"] == Approx(1.5));
+  CHECK(bench.attempt("clock.x := 0")->reason == Reason::kPartRemoved);
+  bench.run("add clock; wait 0.4 s");
+  CHECK(bench["clock.ticks"] == 1);
+  bench.run("wait 0.2 s");
+  CHECK(bench["clock.ticks"] == 2);
+  CHECK(bench["clock.x"] == Approx(2.1));
+}
+
+TEST_CASE("a new part may take the name of a removed one, and conditions follow the name") {
+  Bench bench{circuit("x: Capacitor(v = 1 V); goal charged: x.v > 2 V")};
+  CHECK(bench.attempt("add x: Capacitor")->reason == Reason::kNameTaken);
+  bench.run("remove x; add x: Capacitor(v = 1.5 V); remove x; add x: Capacitor(v = 3 V)");
+  CHECK(bench.count(EventKind::kGoal) == 1);
+}
+
+TEST_CASE("a junction that has lost a port is exposed until it regains one") {
+  Bench bench{circuit("p: Resistor; q: Resistor; r: Resistor; connect p.a, q.a, r.a")};
+  bench.run("disconnect r");
+  CHECK(bench["exposed(p.a) and not loose(p.a) and not exposed(q.a) and loose(r.a)"] == 1);
+  bench.run("reconnect r");
+  CHECK(bench["connected(r.a, q.a) and not exposed(p.a)"] == 1);
+}
+
+TEST_CASE("a connection in a mode lasts as long as the mode") {
+  Bench bench{
+      "part Relay { port a: Pin; port b: Pin; input on = false; if on { connect a, b } else { a.i = 0; b.i = 0 } }\n" +
+      circuit("s: Source(v = 6 V); k: Relay; r: Resistor(r = 2 ohm); connect s.a, k.a; connect k.b, r.a; connect r.b, "
+              "s.b, ground.a")};
+  CHECK(bench["r.i"] == 0);
+  bench.run("k.on := true");
+  CHECK(bench["k.b.i"] == Approx(-3));
+  bench.run("k.on := false");
+  CHECK(bench["r.i"] == 0);
+}
+
+TEST_CASE("like parts share one kernel, and an edit restarts only its own island") {
+  Bench bench{circuit(
+      "for n in 1..50 { c[n]: Capacitor(v = 1 V); r[n]: Resistor; connect c[n].a, r[n].a; connect c[n].b, r[n].b }")};
+  bench.run("wait 1 s");
+  const Statistics before = bench.simulation().statistics();
+  CHECK(before.islands == 51);
+  CHECK(before.kernels <= 4);
+  bench.run("disconnect r[7].a");
+  const Statistics after = bench.simulation().statistics();
+  CHECK(after.restarts - before.restarts == 1);
+  CHECK(after.kernels == before.kernels);
+  bench.run("wait 1 s");
+  CHECK(bench["c[7].v"] == Approx(std::exp(-1.0)).epsilon(1e-5));
+  CHECK(bench["c[8].v"] == Approx(std::exp(-2.0)).epsilon(1e-5));
+}
+
+/// Random wiring of a few parts of each kind, so that most assemblies are singular or of high index.
+class Shuffler {
+ public:
+  static constexpr int kEach = 3;
+  static std::string model() {
+    return circuit(fmt::format(R"(for n in 1..{} {{
+      c[n]: Capacitor(c = n * 1 F, v = n * 2 V); r[n]: Resistor(r = n * 0.7 ohm); l[n]: Coil(l = n * 0.3 H)
+      k[n]: Switch; s[n]: Source(v = n * 1 V) }})",
+                               kEach));
+  }
+
+  explicit Shuffler(unsigned seed) : random_(seed) {}
+
+  std::string statement() {
+    switch (random_() % 8) {
+      case 0:
+        return "disconnect " + port();
+      case 1:
+        return "disconnect " + part();
+      case 2:
+        return fmt::format("k[{}].closed := {}", index(), random_() % 2 == 0);
+      case 3:
+        return "wait 0.3 s";
+      case 4:
+        return (random_() % 2 == 0 ? "remove " : "add ") + part();
+      default: {
+        const std::string first = port();
+        return fmt::format("connect {}, {}", first, port());
+      }
+    }
+  }
+
+ private:
+  int index() { return 1 + static_cast<int>(random_() % kEach); }
+  std::string part() {
+    const char kind = "crlks"[random_() % 5];
+    return fmt::format("{}[{}]", kind, index());
+  }
+  std::string port() {
+    const std::string owner = part();
+    return owner + (random_() % 2 == 0 ? ".a" : ".b");
+  }
+
+  std::mt19937 random_;
+};
+
+std::vector<Reading> everything(const Simulation& simulation) {
+  std::vector<Reading> readings;
+  for (const PartInfo& part : simulation.parts()) {
+    for (const VariableInfo& variable : part.variables)
+      readings.push_back(simulation.read(variable.id, simulation.time()));
+  }
+  return readings;
+}
+
+TEST_CASE("random edits are solved or refused as contradictions, and neither watching nor refusals change a bit") {
+  int refused = 0;
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    Shuffler shuffler(seed);
+    Bench busy{Shuffler::model()};
+    Bench quiet{Shuffler::model()};
+    for (int turn = 0; turn < 60; ++turn) {
+      const std::string statement = shuffler.statement();
+      INFO("seed ", seed, ", turn ", turn, ": ", statement);
+      if (turn % 7 == 0) busy.simulation() = Simulation(busy.simulation());
+      if (const std::optional<Error> error = busy.attempt(statement)) {
+        INFO(error->message);
+        REQUIRE(error->reason != Reason::kNoSolution);
+        REQUIRE(!busy.simulation().stopped());
+        refused += error->reason == Reason::kContradiction ? 1 : 0;
+        continue;
+      }
+      busy.simulation().horizon();
+      const std::vector<Reading> seen = everything(busy.simulation());
+      quiet.run(statement);
+      REQUIRE((seen == everything(quiet.simulation())));
+      for (const Reading& reading : seen) REQUIRE((!reading.numbers.empty() && std::fabs(reading.numbers[0]) < 1e4));
+    }
+  }
+  CHECK(refused > 0);
+}
+
+}  // namespace
+}  // namespace isqs

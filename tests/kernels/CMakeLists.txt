@@ -1,0 +1,1 @@
+isqs_test(kernels isqs_kernels)

@@ -1,0 +1,1 @@
+isqs_test(solver isqs_solver)
