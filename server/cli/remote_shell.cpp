@@ -103,7 +103,7 @@ class RemoteShell final : public ShellBackend {
     }
     const auto ended = attempt<v1::Action>([&] { return session_.action(started->id()); });
     if (!ended) return ended.error();
-    if (ended->has_error()) return from_message(ended->error().reason(), ended->error().message());
+    if (ended->state() == v1::Action::FAILED) return from_message(ended->error().reason(), ended->error().message());
     return ended->shown();
   }
 

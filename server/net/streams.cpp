@@ -16,7 +16,7 @@ template <class Reactor, class Message>
 class Stream : public Reactor {
  public:
   /// `then` is called once the message is on its way, unless the stream ends first.
-  void write(Message message, Task then = {}) {
+  void write(Message message, Job then = {}) {
     const std::scoped_lock lock(mutex_);
     if (closing_) return;
     queue_.push_back({std::move(message), std::move(then)});
@@ -35,7 +35,7 @@ class Stream : public Reactor {
   explicit Stream(grpc::CallbackServerContext& context) : context_(context) {}
 
   /// Starts something on the call, unless it is ending.
-  void while_open(const Task& start) {
+  void while_open(const Job& start) {
     const std::scoped_lock lock(mutex_);
     if (!closing_) start();
   }
@@ -43,12 +43,12 @@ class Stream : public Reactor {
  private:
   struct Outgoing {
     Message message;
-    Task then;
+    Job then;
   };
 
   void OnWriteDone(bool ok) final {
     std::unique_lock lock(mutex_);
-    const Task then = std::move(queue_.front().then);
+    const Job then = std::move(queue_.front().then);
     queue_.pop_front();
     if (!ok) {
       queue_.clear();
@@ -83,7 +83,7 @@ class WatchStream final : public Stream<grpc::ServerWriteReactor<v1::Frame>, v1:
     if (!session) return close(session.error());
     session_ = *session;
     ticket_ = session_->new_ticket();
-    const auto send = [self = self_](v1::Frame frame, Task sent) { self->write(std::move(frame), std::move(sent)); };
+    const auto send = [self = self_](v1::Frame frame, Job sent) { self->write(std::move(frame), std::move(sent)); };
     Outlet outlet = {.send = send, .close = [self = self_](const Error& why) { self->close(why); }};
     session_->watch(ticket_, request, std::move(outlet), [self = self_](const Result<Empty>& begun) {
       if (!begun) self->close(begun.error());
@@ -131,7 +131,7 @@ class InteractStream final
     if (!session) return close(session.error());
     session_ = *session;
     ticket_ = session_->new_ticket();
-    const auto send = [self = self_](v1::Frame frame, Task sent) {
+    const auto send = [self = self_](v1::Frame frame, Job sent) {
       v1::InteractResponse response;
       *response.mutable_frame() = std::move(frame);
       self->write(std::move(response), std::move(sent));

@@ -21,14 +21,14 @@ Reply<Empty> refusals_to(const Reply<T>& reply) {
 
 }  // namespace
 
-std::shared_ptr<Session> Session::start(Pool& pool, v1::Session identity, JournalledWorld world,
+std::shared_ptr<Session> Session::start(ThreadPool& pool, v1::Session identity, JournalledWorld world,
                                         const v1::Clock& clock) {
   std::shared_ptr<Session> session(new Session(pool, std::move(identity), std::move(world), clock));
   session->strand_.post([session] { session->turn(); });
   return session;
 }
 
-Session::Session(Pool& pool, v1::Session identity, JournalledWorld world, const v1::Clock& clock)
+Session::Session(ThreadPool& pool, v1::Session identity, JournalledWorld world, const v1::Clock& clock)
     : identity_(std::move(identity)),
       strand_(pool),
       world_(std::move(world)),
@@ -45,7 +45,7 @@ void Session::submit(const std::string& participant, Reply<T> reply, Work work) 
   });
 }
 
-Result<void> Session::admit(const std::string& participant, const Task& work) {
+Result<void> Session::admit(const std::string& participant, const Job& work) {
   if (!world_) return ended_;
   if (auto there = roster_.greet(participant, wall_time()); !there) return there;
   try {

@@ -10,9 +10,9 @@
 #include "session/clock.hpp"
 #include "session/first_answers.hpp"
 #include "session/journalled_world.hpp"
-#include "session/pool.hpp"
 #include "session/reply.hpp"
 #include "session/roster.hpp"
+#include "session/thread_pool.hpp"
 #include "session/watcher.hpp"
 
 namespace isqs {
@@ -26,7 +26,7 @@ using Empty = google::protobuf::Empty;
 class Session : public std::enable_shared_from_this<Session> {
  public:
   /// `identity` has what never changes. The clock has been through `check_clock`.
-  static std::shared_ptr<Session> start(Pool& pool, v1::Session identity, JournalledWorld world,
+  static std::shared_ptr<Session> start(ThreadPool& pool, v1::Session identity, JournalledWorld world,
                                         const v1::Clock& clock);
 
   const v1::Session& identity() const { return identity_; }
@@ -79,12 +79,12 @@ class Session : public std::enable_shared_from_this<Session> {
     Reply<v1::AdvanceResponse> reply;
   };
 
-  Session(Pool& pool, v1::Session identity, JournalledWorld world, const v1::Clock& clock);
+  Session(ThreadPool& pool, v1::Session identity, JournalledWorld world, const v1::Clock& clock);
 
   // Requests, in session.cpp.
   template <class T, class Work>
   void submit(const std::string& participant, Reply<T> reply, Work work);
-  Result<void> admit(const std::string& participant, const Task& work);
+  Result<void> admit(const std::string& participant, const Job& work);
   Result<v1::ActResponse> perform(const v1::ActRequest& request);
   Result<ActionId> start_action(const v1::ActRequest& request);
   Result<void> begin_advance(Ticket ticket, Advance advance);

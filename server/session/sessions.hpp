@@ -49,7 +49,7 @@ class Sessions {
   Result<v1::ListSessionsResponse> page(const v1::ListSessionsRequest& request);
 
   Store store_;
-  Pool pool_;
+  ThreadPool pool_;
   std::mutex mutex_;
   Running running_;
   std::int64_t last_id_time_ = 0;

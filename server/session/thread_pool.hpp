@@ -7,15 +7,15 @@
 
 namespace isqs {
 
-using Task = std::function<void()>;
+using Job = std::function<void()>;
 
 /// The threads that all sessions share. Asio stays behind this header, since it is slow to compile.
-class Pool {
+class ThreadPool {
  public:
-  Pool();
-  ~Pool();
+  ThreadPool();
+  ~ThreadPool();
 
-  void post(Task task);
+  void post(Job job);
   /// Waits until there is nothing left to do, and no alarm is set.
   void join();
 
@@ -26,15 +26,15 @@ class Pool {
   std::unique_ptr<State> state_;
 };
 
-/// Runs tasks on a pool, one at a time and in order. The pool must outlive it.
+/// Runs jobs on a pool, one at a time and in order. The pool must outlive it.
 class Strand {
  public:
-  explicit Strand(Pool& pool);
+  explicit Strand(ThreadPool& pool);
   ~Strand();
 
-  void post(Task task);
-  /// Takes the place of any earlier alarm; `kNever` only clears it. Call it from one of the strand's tasks.
-  void set_alarm(WallTime time, Task task);
+  void post(Job job);
+  /// Takes the place of any earlier alarm; `kNever` only clears it. Call it from one of the strand's jobs.
+  void set_alarm(WallTime time, Job job);
 
  private:
   struct State;

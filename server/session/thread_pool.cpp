@@ -1,4 +1,4 @@
-#include "session/pool.hpp"
+#include "session/thread_pool.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -14,16 +14,16 @@ namespace isqs {
 
 namespace asio = boost::asio;
 
-struct Pool::State {
+struct ThreadPool::State {
   // Some threads wait for the disk or check a large model, so even a small machine needs a few.
   asio::thread_pool threads{std::max(4U, std::thread::hardware_concurrency())};
 };
 
-Pool::Pool() : state_(std::make_unique<State>()) {}
-Pool::~Pool() = default;
+ThreadPool::ThreadPool() : state_(std::make_unique<State>()) {}
+ThreadPool::~ThreadPool() = default;
 
-void Pool::post(Task task) { asio::post(state_->threads, std::move(task)); }
-void Pool::join() { state_->threads.join(); }
+void ThreadPool::post(Job job) { asio::post(state_->threads, std::move(job)); }
+void ThreadPool::join() { state_->threads.join(); }
 
 struct Strand::State {
   explicit State(asio::thread_pool& threads) : strand(threads.get_executor()), timer(strand) {}
@@ -32,16 +32,16 @@ struct Strand::State {
   asio::steady_timer timer;
 };
 
-Strand::Strand(Pool& pool) : state_(std::make_unique<State>(pool.state_->threads)) {}
+Strand::Strand(ThreadPool& pool) : state_(std::make_unique<State>(pool.state_->threads)) {}
 Strand::~Strand() = default;
 
-void Strand::post(Task task) { asio::post(state_->strand, std::move(task)); }
+void Strand::post(Job job) { asio::post(state_->strand, std::move(job)); }
 
-void Strand::set_alarm(WallTime time, Task task) {
+void Strand::set_alarm(WallTime time, Job job) {
   state_->timer.expires_at(time);
   if (time == kNever) return;
-  state_->timer.async_wait([task = std::move(task)](const boost::system::error_code& cleared) {
-    if (!cleared) task();
+  state_->timer.async_wait([job = std::move(job)](const boost::system::error_code& cleared) {
+    if (!cleared) job();
   });
 }
 
