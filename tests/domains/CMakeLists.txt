@@ -1,0 +1,1 @@
+isqs_test(domains isqs_actions isqs_formats)

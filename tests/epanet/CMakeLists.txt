@@ -1,0 +1,1 @@
+isqs_test(epanet isqs_actions isqs_formats)
