@@ -69,8 +69,9 @@ class LocalShell final : public ShellBackend {
     }
 
     const auto info = simulation_.action(id);
-    if (!info) return std::string();
-    if (info->state != ActionState::kDone) return info->error;
+    // A ramp or hold that another statement overrides is cancelled, and that is no failure.
+    if (!info || info->state == ActionState::kCancelled) return std::string();
+    if (info->state == ActionState::kFailed) return info->error;
     const Block& block = (*script)->statements;
     const bool returns = !block.empty() && block.back().kind == Statement::Kind::kCall && block.back().action->returns;
     return returns ? format_reading(info->value, block.back().action->result) : std::string();

@@ -12,7 +12,7 @@ Result<void> check_options(const WorldOptions& options) {
   }
   if (!(options.tolerance > 0 && options.tolerance < 1)) {
     return Error{Reason::kInvalidArgument,
-                 fmt::format("--tolerance {}: it must be above 0 and below 1, such as 1e-6", options.tolerance)};
+                 fmt::format("--tolerance {}: it must be a small fraction, such as 1e-6", options.tolerance)};
   }
   return {};
 }

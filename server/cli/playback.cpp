@@ -55,7 +55,7 @@ int Playback::play(const Audience& audience) {
     if (const auto status = verdict()) return *status;
 
     const double horizon = simulation_.horizon();
-    if (!options_.until && lookout.never_ends(simulation_, scripts_.back(), horizon)) {
+    if (!options_.until && !scripts_.empty() && lookout.never_ends(simulation_, scripts_.back(), horizon)) {
       return fail("the script cannot go on", endless_wait(), kExitFailed);
     }
     const double next = same_instant(horizon, until) ? horizon : std::min(horizon, until);
@@ -106,7 +106,8 @@ std::optional<int> Playback::verdict() {
 
   const double now = simulation_.time();
   const bool ended = options_.until ? now >= *options_.until || same_instant(now, *options_.until) : scripts_.empty();
-  return ended ? std::optional(kExitDone) : std::nullopt;
+  // With the horizon at the present time, something is still due in the last instant.
+  return ended && simulation_.horizon() > now ? std::optional(kExitDone) : std::nullopt;
 }
 
 bool Playback::is_running(ActionId action) const {

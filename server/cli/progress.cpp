@@ -9,10 +9,10 @@ namespace isqs {
 
 using namespace std::chrono_literals;
 
-Progress::Progress(std::optional<double> end)
+ProgressLine::ProgressLine(std::optional<double> end)
     : end_(end), terminal_(isatty(STDERR_FILENO) != 0), due_(std::chrono::steady_clock::now() + 500ms) {}
 
-void Progress::show(double time) {
+void ProgressLine::show(double time) {
   if (!terminal_ || std::chrono::steady_clock::now() < due_) return;
   due_ = std::chrono::steady_clock::now() + 100ms;
   shown_ = true;
@@ -21,7 +21,7 @@ void Progress::show(double time) {
   std::fputs(fmt::format("\x1b[K{:.6g} s{}\r", time, of).c_str(), stderr);
 }
 
-void Progress::clear() {
+void ProgressLine::clear() {
   if (shown_) std::fputs("\x1b[K", stderr);
   shown_ = false;
 }

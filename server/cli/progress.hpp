@@ -6,12 +6,12 @@
 namespace isqs {
 
 /// A line on a terminal's standard error that shows how far a long run has got.
-class Progress {
+class ProgressLine {
  public:
-  explicit Progress(std::optional<double> end);
-  ~Progress() { clear(); }
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
+  explicit ProgressLine(std::optional<double> end);
+  ~ProgressLine() { clear(); }
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
 
   void show(double time);
   /// Call it before anything else is written to the terminal.

@@ -88,7 +88,7 @@ Result<Reports> open_reports(const RunOptions& options, const Model& model) {
 
 int simulate(const RunOptions& options, Playback& playback, Trace& trace, std::optional<Output>& events) {
   Interruption interruption;
-  Progress progress(options.playback.until);
+  ProgressLine progress(options.playback.until);
   const bool rows_show_progress = options.every && isatty(STDOUT_FILENO) != 0;
   bool hazard = false;
   bool interrupted = false;

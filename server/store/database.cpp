@@ -49,7 +49,7 @@ Result<std::shared_ptr<Database>> Database::open(const std::string& path, Access
 Result<void> Database::adopt(Access access) {
   std::error_code ignored;
   const bool makes_schema = access == Access::kWrite && std::filesystem::file_size(path_, ignored) == 0;
-  Transaction transaction(*this, makes_schema ? Access::kWrite : Access::kRead);
+  SqlTransaction transaction(*this, makes_schema ? Access::kWrite : Access::kRead);
   if (makes_schema && transaction.execute("SELECT count(*) FROM sqlite_schema") == 0) {
     transaction.execute_all(kSchema);
     transaction.execute_all(
@@ -103,59 +103,59 @@ std::string Rows::bytes(int column) const {
   return {first, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
-Transaction::Transaction(Database& database, Database::Access access)
+SqlTransaction::SqlTransaction(Database& database, Database::Access access)
     : database_(database), lock_(database.mutex_), writes_(access == Database::Access::kWrite) {
   execute(writes_ ? "BEGIN IMMEDIATE" : "SAVEPOINT reading");
   open_ = !error_;
 }
 
-Transaction::~Transaction() {
+SqlTransaction::~SqlTransaction() {
   // It fails only if SQLite has rolled back already.
   if (open_) sqlite3_exec(database_.connection_, writes_ ? "ROLLBACK" : "RELEASE reading", nullptr, nullptr, nullptr);
 }
 
-void Transaction::execute_all(const char* sql) {
+void SqlTransaction::execute_all(const char* sql) {
   if (error_) return;
   if (auto done = database_.execute(sql); !done) fail(done.error());
 }
 
-void Transaction::fail(Error error) {
+void SqlTransaction::fail(Error error) {
   if (!error_) error_ = std::move(error);
 }
 
-Result<void> Transaction::commit() {
+Result<void> SqlTransaction::commit() {
   execute(writes_ ? "COMMIT" : "RELEASE reading");
   if (error_) return *error_;
   open_ = false;
   return {};
 }
 
-void Transaction::bind(sqlite3_stmt* statement, int parameter, std::int64_t value) {
+void SqlTransaction::bind(sqlite3_stmt* statement, int parameter, std::int64_t value) {
   check(sqlite3_bind_int64(statement, parameter, value));
 }
 
-void Transaction::bind(sqlite3_stmt* statement, int parameter, double value) {
+void SqlTransaction::bind(sqlite3_stmt* statement, int parameter, double value) {
   check(sqlite3_bind_double(statement, parameter, value));
 }
 
-void Transaction::bind(sqlite3_stmt* statement, int parameter, std::string_view text) {
+void SqlTransaction::bind(sqlite3_stmt* statement, int parameter, std::string_view text) {
   // A null pointer would be stored as null.
   const char* first = text.empty() ? "" : text.data();
   check(sqlite3_bind_text64(statement, parameter, first, text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
-void Transaction::bind(sqlite3_stmt* statement, int parameter, std::span<const std::byte> blob) {
+void SqlTransaction::bind(sqlite3_stmt* statement, int parameter, std::span<const std::byte> blob) {
   check(sqlite3_bind_blob64(statement, parameter, blob.data(), blob.size(), SQLITE_TRANSIENT));
 }
 
-sqlite3_stmt* Transaction::prepare(const char* sql) {
+sqlite3_stmt* SqlTransaction::prepare(const char* sql) {
   if (error_) return nullptr;
   sqlite3_stmt*& statement = database_.prepared_[sql];
   if (statement == nullptr) check(sqlite3_prepare_v2(database_.connection_, sql, -1, &statement, nullptr));
   return statement;
 }
 
-void Transaction::check(int status) {
+void SqlTransaction::check(int status) {
   if (status != SQLITE_OK) fail(database_.last_error());
 }
 

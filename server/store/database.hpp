@@ -33,7 +33,7 @@ class Database {
   const std::string& path() const { return path_; }
 
  private:
-  friend class Transaction;
+  friend class SqlTransaction;
 
   Result<void> execute(const char* sql);
   Result<void> adopt(Access access);
@@ -45,12 +45,12 @@ class Database {
   std::unordered_map<const char*, sqlite3_stmt*> prepared_;  ///< By the address of their text.
 };
 
-class Transaction;
+class SqlTransaction;
 
 /// The rows of one query.
 class Rows {
  public:
-  Rows(Transaction& transaction, sqlite3_stmt* statement) : transaction_(transaction), statement_(statement) {}
+  Rows(SqlTransaction& transaction, sqlite3_stmt* statement) : transaction_(transaction), statement_(statement) {}
   ~Rows();
   Rows(const Rows&) = delete;
   Rows& operator=(const Rows&) = delete;
@@ -63,18 +63,18 @@ class Rows {
   std::string bytes(int column) const;
 
  private:
-  Transaction& transaction_;
+  SqlTransaction& transaction_;
   sqlite3_stmt* statement_;
 };
 
 /// Holds the connection, and is rolled back unless committed. After its first failure it does nothing, and `commit`
 /// reports that failure, so that a row of statements needs one check. Those that only read may nest.
-class Transaction {
+class SqlTransaction {
  public:
-  Transaction(Database& database, Database::Access access);
-  ~Transaction();
-  Transaction(const Transaction&) = delete;
-  Transaction& operator=(const Transaction&) = delete;
+  SqlTransaction(Database& database, Database::Access access);
+  ~SqlTransaction();
+  SqlTransaction(const SqlTransaction&) = delete;
+  SqlTransaction& operator=(const SqlTransaction&) = delete;
 
   /// `sql` is a literal, and `values` fill its parameters.
   template <class... Values>

@@ -106,6 +106,8 @@ void Recorder::observe(const Simulation& simulation, std::span<const Event> even
   bool at_tick = false;
   while (state.tick_time(state.next_tick) <= now) at_tick = state.tick_time(state.next_tick++) == now;
   const bool acted = !state.last_settled || state.last_settled->second != state.writer.journal_size();
+  // An instant can have a second round of events, once `pre(x)` has become `x`.
+  if (!events.empty()) state.last_settled.reset();
   if (at_tick || acted || !events.empty()) state.add_present_row(simulation);
   for (const Event& event : events) state.writer.add(event);
 }

@@ -67,14 +67,25 @@ class Replay {
 
   bool compare(const ValueRow& row) {
     if (!apply_entries(row.journal) || !(row.before ? move_towards(row.time) : move_to(row.time))) return false;
-    const std::vector<double> values = sampler_.read(simulation_, row.time);
-    for (std::size_t column = 0; column < std::min(row.values.size(), values.size()); ++column) {
-      if (std::isnan(row.values[column]) || row.values[column] == values[column]) continue;
-      return differ(fmt::format("{} at {} s: stored {}, replayed {}", sampler_.columns()[column], row.time,
-                                row.values[column], values[column]));
+    std::string difference = difference_from(row);
+    // The row may be from a later round of the same instant.
+    while (!difference.empty() && !simulation_.stopped() && simulation_.horizon() == simulation_.time()) {
+      if (!advance(simulation_.time(), simulation_.time())) return false;
+      difference = difference_from(row);
     }
+    if (!difference.empty()) return differ(std::move(difference));
     ++report_.rows;
     return true;
+  }
+
+  std::string difference_from(const ValueRow& row) {
+    const std::vector<double> values = sampler_.read(simulation_, std::max(row.time, simulation_.time()));
+    for (std::size_t column = 0; column < std::min(row.values.size(), values.size()); ++column) {
+      if (std::isnan(row.values[column]) || row.values[column] == values[column]) continue;
+      return fmt::format("{} at {} s: stored {}, replayed {}", sampler_.columns()[column], row.time, row.values[column],
+                         values[column]);
+    }
+    return {};
   }
 
   bool apply_entries(std::int64_t count) {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr auto kWrite = Database::Access::kWrite;
 
-std::int64_t keep_source(Transaction& transaction, const SourceFile& file) {
+std::int64_t keep_source(SqlTransaction& transaction, const SourceFile& file) {
   const auto known =
       transaction.execute("SELECT number FROM sources WHERE name = ? AND text = ?", file.name, file.text);
   if (known) return *known;
@@ -21,7 +21,7 @@ std::int64_t keep_source(Transaction& transaction, const SourceFile& file) {
       .value_or(0);
 }
 
-void require_new(Transaction& transaction, const std::string& id) {
+void require_new(SqlTransaction& transaction, const std::string& id) {
   if (transaction.execute("SELECT 1 FROM sessions WHERE id = ?", id)) {
     transaction.fail({Reason::kNameTaken, fmt::format("there is a stored session {} already", quote(id))});
   }
@@ -31,7 +31,7 @@ void require_new(Transaction& transaction, const std::string& id) {
 
 Result<SessionWriter> SessionWriter::create(const std::shared_ptr<Database>& database, const std::string& id,
                                             const Model& model, const SessionSetup& setup) {
-  Transaction transaction(*database, kWrite);
+  SqlTransaction transaction(*database, kWrite);
   require_new(transaction, id);
   const auto inserted = transaction.execute(
       "INSERT INTO sessions (id, scenario, source, version, time, tolerance, seed, sample_interval, sample_everything) "
@@ -54,7 +54,7 @@ Result<SessionWriter> SessionWriter::create(const std::shared_ptr<Database>& dat
 }
 
 Result<SessionWriter> SessionWriter::fork(const std::string& id) const {
-  Transaction transaction(*database_, kWrite);
+  SqlTransaction transaction(*database_, kWrite);
   require_new(transaction, id);
   const auto inserted = transaction.execute(
       "INSERT INTO sessions (id, scenario, source, version, time, tolerance, seed, sample_interval, sample_everything, "
@@ -85,7 +85,7 @@ Result<void> SessionWriter::commit(const Commit& commit) {
   const std::size_t variables = commit.variables.size();
   const std::size_t rows_per_chunk = std::clamp<std::size_t>(16384 / (1 + variables), 16, 256);
 
-  Transaction transaction(*database_, kWrite);
+  SqlTransaction transaction(*database_, kWrite);
   const auto updated = transaction.execute(
       "UPDATE sessions SET time = ?, closed = iif(?, strftime('%Y-%m-%dT%H:%M:%SZ'), closed) WHERE number = ? "
       "RETURNING number",
@@ -117,7 +117,7 @@ Result<void> SessionWriter::commit(const Commit& commit) {
   return {};
 }
 
-void SessionWriter::write_events(Transaction& transaction) const {
+void SessionWriter::write_events(SqlTransaction& transaction) const {
   for (std::int64_t number = events_written_; const Event& event : events_) {
     transaction.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", session_, ++number, event.time,
                         kind_name(event.kind), event.name, event.subject, event.hazard, event.action, event.detail);
@@ -128,7 +128,7 @@ void SessionWriter::write_events(Transaction& transaction) const {
   }
 }
 
-void SessionWriter::write_chunks(Transaction& transaction, std::size_t rows_per_chunk, std::size_t variables) const {
+void SessionWriter::write_chunks(SqlTransaction& transaction, std::size_t rows_per_chunk, std::size_t variables) const {
   std::int64_t number = full_chunks_;
   for (std::size_t first = 0; first < rows_.size(); first += rows_per_chunk) {
     const auto rows = std::span(rows_).subspan(first, std::min(rows_per_chunk, rows_.size() - first));

@@ -12,7 +12,7 @@
 namespace isqs {
 
 class Database;
-class Transaction;
+class SqlTransaction;
 
 /// Appends to one session's tables. What it is given waits in memory until a `commit` succeeds.
 class SessionWriter {
@@ -39,8 +39,8 @@ class SessionWriter {
   SessionWriter(std::shared_ptr<Database> database, std::int64_t session, std::int64_t journal_size)
       : database_(std::move(database)), session_(session), journal_size_(journal_size) {}
 
-  void write_events(Transaction& transaction) const;
-  void write_chunks(Transaction& transaction, std::size_t rows_per_chunk, std::size_t variables) const;
+  void write_events(SqlTransaction& transaction) const;
+  void write_chunks(SqlTransaction& transaction, std::size_t rows_per_chunk, std::size_t variables) const;
 
   std::shared_ptr<Database> database_;
   std::int64_t session_;

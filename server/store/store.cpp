@@ -14,7 +14,7 @@ namespace {
 constexpr auto kRead = Database::Access::kRead;
 
 /// The session's key in the other tables. If there is none, the transaction fails.
-std::int64_t number_of(Transaction& transaction, std::string_view id) {
+std::int64_t number_of(SqlTransaction& transaction, std::string_view id) {
   const auto number = transaction.execute("SELECT number FROM sessions WHERE id = ?", id);
   if (!number) transaction.fail({Reason::kSessionNotFound, fmt::format("there is no stored session {}", quote(id))});
   return number.value_or(0);
@@ -24,7 +24,7 @@ Error damaged(std::string_view id, std::string_view what) {
   return {Reason::kStorage, fmt::format("session {} is damaged: {}", id, what)};
 }
 
-StoredSession read_session(Transaction& transaction, std::int64_t number) {
+StoredSession read_session(SqlTransaction& transaction, std::int64_t number) {
   Rows row = transaction.query(
       "SELECT id, scenario, created, closed, version, time, tolerance, seed, sample_interval, sample_everything, "
       "parent, forked_at, inherited FROM sessions WHERE number = ?",
@@ -57,7 +57,7 @@ std::optional<EventKind> event_kind(std::string_view word) {
   return {};
 }
 
-std::vector<Jump> read_jumps(Transaction& transaction, std::int64_t session, std::int64_t event) {
+std::vector<Jump> read_jumps(SqlTransaction& transaction, std::int64_t session, std::int64_t event) {
   std::vector<Jump> jumps;
   Rows row = transaction.query(
       "SELECT variable, value_before, value_after FROM jumps WHERE session = ? AND event = ? ORDER BY number", session,
@@ -67,8 +67,8 @@ std::vector<Jump> read_jumps(Transaction& transaction, std::int64_t session, std
 }
 
 /// The rows of the first chunk after `number` that reaches into the stretch, whose number it leaves there.
-std::vector<ValueRow> read_next_chunk(Transaction& transaction, std::string_view id, std::int64_t& number, double from,
-                                      double to) {
+std::vector<ValueRow> read_next_chunk(SqlTransaction& transaction, std::string_view id, std::int64_t& number,
+                                      double from, double to) {
   Rows chunk = transaction.query(
       "SELECT number, row_count, variable_count, encoding, data FROM chunks "
       "WHERE session = ? AND number > ? AND last_time >= ? AND first_time <= ? ORDER BY number LIMIT 1",
@@ -99,7 +99,7 @@ Result<Store> Store::open_for_reading(const std::string& path) {
 }
 
 Result<std::vector<StoredSession>> Store::sessions() const {
-  Transaction transaction(*database_, kRead);
+  SqlTransaction transaction(*database_, kRead);
   std::vector<StoredSession> sessions;
   Rows row = transaction.query("SELECT number FROM sessions ORDER BY number");
   while (row.next()) sessions.push_back(read_session(transaction, row.integer(0)));
@@ -107,12 +107,12 @@ Result<std::vector<StoredSession>> Store::sessions() const {
 }
 
 Result<StoredSession> Store::session(std::string_view id) const {
-  Transaction transaction(*database_, kRead);
+  SqlTransaction transaction(*database_, kRead);
   return transaction.commit(read_session(transaction, number_of(transaction, id)));
 }
 
 Result<ModelSources> Store::sources(std::string_view id) const {
-  Transaction transaction(*database_, kRead);
+  SqlTransaction transaction(*database_, kRead);
   const std::int64_t session = number_of(transaction, id);
   ModelSources sources;
   Rows main = transaction.query(
@@ -129,7 +129,7 @@ Result<ModelSources> Store::sources(std::string_view id) const {
 }
 
 Result<std::vector<JournalEntry>> Store::journal(std::string_view id) const {
-  Transaction transaction(*database_, kRead);
+  SqlTransaction transaction(*database_, kRead);
   std::vector<JournalEntry> journal;
   Rows row = transaction.query(
       "SELECT kind, runner, source, text, action, time, stopped FROM journal WHERE session = ? ORDER BY number",
@@ -149,7 +149,7 @@ Result<std::vector<JournalEntry>> Store::journal(std::string_view id) const {
 }
 
 Result<std::vector<Event>> Store::events(std::string_view id, std::int64_t skip, std::int64_t limit) const {
-  Transaction transaction(*database_, kRead);
+  SqlTransaction transaction(*database_, kRead);
   const std::int64_t session = number_of(transaction, id);
   std::vector<Event> events;
   Rows row = transaction.query(
@@ -172,7 +172,7 @@ Result<std::vector<Event>> Store::events(std::string_view id, std::int64_t skip,
 }
 
 Result<std::vector<std::string>> Store::variables(std::string_view id) const {
-  Transaction transaction(*database_, kRead);
+  SqlTransaction transaction(*database_, kRead);
   std::vector<std::string> names;
   Rows row =
       transaction.query("SELECT name FROM variables WHERE session = ? ORDER BY number", number_of(transaction, id));
@@ -185,7 +185,7 @@ Result<void> Store::values(std::string_view id, double from, double to,
   // A transaction for each chunk, so that a slow reader keeps no session from writing.
   std::int64_t number = 0;
   const auto next_chunk = [&] {
-    Transaction transaction(*database_, kRead);
+    SqlTransaction transaction(*database_, kRead);
     return transaction.commit(read_next_chunk(transaction, id, number, from, to));
   };
   while (true) {
@@ -199,7 +199,7 @@ Result<void> Store::values(std::string_view id, double from, double to,
 }
 
 Result<void> Store::remove(std::string_view id) const {
-  Transaction transaction(*database_, Database::Access::kWrite);
+  SqlTransaction transaction(*database_, Database::Access::kWrite);
   transaction.execute("DELETE FROM sessions WHERE number = ?", number_of(transaction, id));
   transaction.execute(
       "DELETE FROM sources WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE source = sources.number) "
@@ -207,6 +207,6 @@ Result<void> Store::remove(std::string_view id) const {
   return transaction.commit();
 }
 
-std::shared_ptr<void> Store::snapshot() const { return std::make_shared<Transaction>(*database_, kRead); }
+std::shared_ptr<void> Store::snapshot() const { return std::make_shared<SqlTransaction>(*database_, kRead); }
 
 }  // namespace isqs
