@@ -41,9 +41,6 @@ Result<Blueprint> Blueprint::check(const v1::CreateSessionRequest& request) {
   if (!clock) return clock.error();
   SessionSetup setup;
   if (request.has_tolerance()) setup.tolerance = request.tolerance();
-  if (!(setup.tolerance > 0 && setup.tolerance < 1)) {
-    return Error{Reason::kInvalidArgument, "the tolerance must be above 0 and under 1"};
-  }
   setup.seed = request.seed();
   for (const auto& setting : request.settings()) setup.settings.emplace_back(setting.first, setting.second);
   std::ranges::sort(setup.settings);
