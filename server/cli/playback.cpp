@@ -105,7 +105,7 @@ std::optional<int> Playback::verdict() {
   }
 
   const double now = simulation_.time();
-  const bool ended = options_.until ? now >= *options_.until || same_instant(now, *options_.until) : scripts_.empty();
+  const bool ended = options_.until ? now >= *options_.until : scripts_.empty();
   // With the horizon at the present time, something is still due in the last instant.
   return ended && simulation_.horizon() > now ? std::optional(kExitDone) : std::nullopt;
 }

@@ -146,7 +146,7 @@ int run(const RunOptions& options) {
   const auto check_written = [&](const Result<void>& written) {
     if (!written) status = report(written.error(), status == kExitDone ? kExitFailed : status);
   };
-  check_written(trace->finish());
+  check_written(trace->finish(options.playback.until));
   if (reports->events) check_written(reports->events->flush());
   if (reports->stats) {
     reports->stats->write(statistics_line(playback->simulation().statistics(), timings));

@@ -68,10 +68,11 @@ bool Trace::write_row_before(double time) {
   return true;
 }
 
-Result<void> Trace::finish() {
+Result<void> Trace::finish(std::optional<double> until) {
   const double now = simulation_->time();
   if (!last_ || (*last_ < now && !same_instant(*last_, now))) {
-    write_row(same_instant(next_, now) ? next_ : now, now);
+    const double meant = same_instant(next_, now) ? next_ : until.value_or(now);
+    write_row(same_instant(meant, now) ? meant : now, now);
   }
   return output_.flush();
 }

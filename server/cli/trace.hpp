@@ -25,8 +25,9 @@ class Trace {
   /// Writes the next row if it is due before `time`, and tells whether it did. One that is due at `time` waits for
   /// the world to settle there.
   bool write_row_before(double time);
-  /// Writes the row of the present time, and tells whether all rows were written.
-  Result<void> finish();
+  /// Writes the row of the present time, which is `until` if they differ only by rounding. Tells whether all rows
+  /// were written.
+  Result<void> finish(std::optional<double> until);
   bool failed() const { return output_.failed(); }
   /// The expressions that named nothing at any time.
   std::vector<std::string> always_empty() const;

@@ -83,8 +83,8 @@ void add_part(const Simulation& simulation, const PartInfo& info, std::string_vi
 
 void tell_part(const PartState& part, std::string& text) {
   if (part.path.empty() && part.modes.empty() && part.variables.empty()) return;
-  text +=
-      part.path.empty() ? part.type : fmt::format("{} ({})", part.path, part.label.empty() ? part.type : part.label);
+  const std::string& what = part.label.empty() || part.label == part.path ? part.type : part.label;
+  text += part.path.empty() ? part.type : fmt::format("{} ({})", part.path, what);
   if (!part.present) {
     text += " is removed";
   } else if (!part.modes.empty()) {
