@@ -1,0 +1,2 @@
+isqs_test(docs)
+add_dependencies(test_docs isqs)
