@@ -79,7 +79,7 @@ Routine::Routine(const Graph& graph, std::span<const NodeId> outputs) {
   for (const NodeId id : outputs) outputs_.push_back(register_of[id]);
 }
 
-void Routine::run(const Lanes& lanes, const Point& point, const int* rows, double* out) const {
+void Routine::run(const Lanes& lanes, const Point& point, const int* rows, int unwanted, double* out) const {
   static const Loops loops = make_loops(std::make_index_sequence<std::tuple_size_v<Loops>>());
   const std::ptrdiff_t total = lanes.count;
   const std::ptrdiff_t width = std::min(lanes.count, kWidth);
@@ -118,7 +118,7 @@ void Routine::run(const Lanes& lanes, const Point& point, const int* rows, doubl
       const double* values = source[output];
       if (rows == nullptr) {
         std::copy_n(values, count, out + place);
-      } else {
+      } else if (std::any_of(rows + place, rows + place + count, [&](int row) { return row != unwanted; })) {
         for (int i = 0; i < count; ++i) out[rows[place + i]] += values[i];
       }
       place += total;

@@ -28,10 +28,10 @@ class Routine {
   Routine(const Graph& graph, std::span<const NodeId> outputs);
 
   /// Writes output `o` of instance `i` to `out[o * count + i]`.
-  void store(const Lanes& lanes, const Point& point, double* out) const { run(lanes, point, nullptr, out); }
-  /// Adds it to `out[rows[o * count + i]]`.
-  void accumulate(const Lanes& lanes, const Point& point, const int* rows, double* out) const {
-    run(lanes, point, rows, out);
+  void store(const Lanes& lanes, const Point& point, double* out) const { run(lanes, point, nullptr, 0, out); }
+  /// Adds it to `out[rows[o * count + i]]`. The row `unwanted` is left with any value.
+  void accumulate(const Lanes& lanes, const Point& point, const int* rows, int unwanted, double* out) const {
+    run(lanes, point, rows, unwanted, out);
   }
 
  private:
@@ -40,7 +40,7 @@ class Routine {
     int target = 0;
   };
 
-  void run(const Lanes& lanes, const Point& point, const int* rows, double* out) const;
+  void run(const Lanes& lanes, const Point& point, const int* rows, int unwanted, double* out) const;
 
   std::vector<Instruction> uniform_;  ///< Constants and time, which are the same in every lane.
   std::vector<Instruction> code_;

@@ -148,7 +148,7 @@ void Equations::residuals(double time, const std::vector<double>& point, std::ve
   if (scratch.size() < size) scratch.resize(size);
   std::fill_n(scratch.begin(), size, 0.0);
   for (const Layer& layer : layers_) {
-    layer.code->residuals.accumulate(layer.lanes, {time, point.data(), columns()}, layer.rows,
+    layer.code->residuals.accumulate(layer.lanes, {time, point.data(), columns()}, layer.rows, system_->rows,
                                      &scratch[static_cast<std::size_t>(layer.order) * stride()]);
   }
   for (int row = system_->rows + 1; row < stride(); ++row) {

@@ -5,6 +5,8 @@
 #include <new>
 #include <numeric>
 
+#include "solver/ordering.hpp"
+
 namespace isqs {
 namespace {
 
@@ -13,6 +15,8 @@ constexpr double kStalePivot = 1e-3;
 
 // A plan costs about as much as this many solves, which a restart seldom reaches.
 constexpr int kSolvesBeforePlan = 12;
+
+constexpr int kOwnOrdering = 3;
 
 klu_common settings() {
   klu_common common;
@@ -48,6 +52,10 @@ Pattern::Pattern(int size, std::vector<Position> positions)
   }
   if (size == 0) return;
   klu_common common = settings();
+  common.ordering = kOwnOrdering;
+  common.user_order = [](int block, int* starts, int* rows, int* order, klu_common* /*common*/) {
+    return order_block(block, starts, rows, order);
+  };
   symbolic_ = klu_analyze(size, starts_.data(), rows_.data(), &common);
   if (symbolic_ == nullptr) throw std::bad_alloc();
 }
