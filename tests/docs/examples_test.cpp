@@ -100,7 +100,7 @@ bool matches(std::span<const std::string> pattern, std::span<const std::string> 
 std::optional<std::string> file_name(const Block& block) {
   if (block.lines.empty()) return {};
   const std::string& first = block.lines.front();
-  const std::string name = first.substr(first.find(' ') + 1);
+  std::string name = first.substr(first.find(' ') + 1);
   const bool is_comment = first.starts_with("// ") || first.starts_with("; ");
   if (!is_comment || has(name, " ") || !(name.ends_with(".isq") || name.ends_with(".inp"))) return {};
   return name;
