@@ -87,7 +87,9 @@ struct Simulation::State : Stage {
       piled_up = 0;
     }
     const auto& timers = world.timers.all();
-    if ((!timers.empty() && timers.begin()->first.first <= world.time) || ++piled_up < kMostPiledUp) return;
+    if ((!timers.empty() && timers.begin()->first.first <= world.time) ||
+        ++piled_up < kMostPiledUp + 4 * std::ssize(world.watches.all()))
+      return;
     piled_up = 0;
     stopped = {
         Reason::kNeverSettles,
@@ -168,7 +170,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   // These are mistakes in the text that only show once its loops are unrolled.
   if (state->stopped &&
       (state->stopped->reason == Reason::kUnknownName || state->stopped->reason == Reason::kInvalidModel ||
-       state->stopped->reason == Reason::kRecursionLimit)) {
+       state->stopped->reason == Reason::kRecursionLimit || state->stopped->reason == Reason::kOutOfRange)) {
     return *state->stopped;
   }
   state->start(program->scenario->setup, nullptr, "setup");

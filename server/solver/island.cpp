@@ -21,6 +21,9 @@ constexpr double kWorthGrowing = 1.5;
 // Where no step can be taken, a straight line bridges this share of the time so far, and the island restarts.
 constexpr double kBridge = 1e-10;
 constexpr int kMostCollapses = 6;
+// What grows by this factor while the steps shrink from this share of the time to nothing has a pole.
+constexpr double kBlownUp = 1e4;
+constexpr double kShortShare = 1e-5;
 // Near either end of a step the interpolant is as good as a new step.
 constexpr double kNearEnd = 2e-3;
 
@@ -127,6 +130,11 @@ void Island::step(double next_change, Counters& counters) {
 
 void Island::move_on(Counters& counters) {
   watches_.keep_peaks();
+  if (radau_.length() > kShortShare * radau_.start()) {
+    calm_sizes_.clear();
+  } else if (calm_sizes_.empty()) {
+    calm_sizes_ = radau_.scales().all_largest();
+  }
   radau_.accept();
   const ReducedSystem& system = radau_.system();
   if (system.has_curved_constraints()) {
@@ -143,6 +151,13 @@ void Island::move_on(Counters& counters) {
   watches_.begin(radau_);
 }
 
+bool Island::has_blown_up() const {
+  for (int column = 0; column < std::min(std::ssize(calm_sizes_), std::ssize(*orders_)); ++column) {
+    if (calm_sizes_[column] > 0 && largest(column) > kBlownUp * calm_sizes_[column]) return true;
+  }
+  return false;
+}
+
 void Island::give_up(Progress progress) {
   const double start = radau_.start();
   const double bridge = std::max(kBridge * std::fabs(start), 1e3 * kShortestStep);
@@ -151,7 +166,7 @@ void Island::give_up(Progress progress) {
   if (progress == Progress::kCollapsed) {
     collapses_ = start - last_collapse_ < 1e3 * bridge ? collapses_ + 1 : 1;
     last_collapse_ = start;
-    if (collapses_ > kMostCollapses) {
+    if (collapses_ > kMostCollapses || has_blown_up()) {
       dead_end_ = radau_.fault();
     } else {
       end_ = start + bridge;

@@ -61,6 +61,7 @@ class Island {
   void look_ahead(Counters& counters);
   Progress find_step(double length, Counters& counters);
   void give_up(Progress progress);
+  bool has_blown_up() const;
   void move_on(Counters& counters);
   void find_interruption(Counters& counters);
   std::optional<double> rank_change();
@@ -81,6 +82,7 @@ class Island {
   std::optional<Progress> stuck_;
   int collapses_ = 0;  ///< In close succession, over restarts.
   double last_collapse_ = -kInfinity;
+  std::vector<double> calm_sizes_;  ///< The largest sizes before the steps became very short, if they are.
   std::optional<Fault> dead_end_;
 };
 

@@ -200,8 +200,14 @@ Value Evaluator::member(const Expression& expression, Frame& frame) {
     return Value(world_.entities[holder].participants[found - participants.begin()]);
   }
   if (holder == kScenario) structural(world_.globals.names);
-  throw Missing(expression.location,
-                fmt::format("there is no `{}{}{}`", path_of(world_, holder), holder == kScenario ? "" : ".", name));
+  const std::string message =
+      fmt::format("there is no `{}{}{}`", path_of(world_, holder), holder == kScenario ? "" : ".", name);
+  // An index that is wrong from the start is a mistake in the text, unless a statement is to add that part.
+  if (indexed && writable_ != nullptr && world_.agenda.starting &&
+      expression.operands[0]->kind != Expression::Kind::kScenario) {
+    throw Failure(Reason::kUnknownName, expression.location, message);
+  }
+  throw Missing(expression.location, message);
 }
 
 Value Evaluator::read(Place place, Location location) {

@@ -95,6 +95,8 @@ class Evaluator {
   Value logic(const Expression& expression, Frame& frame);
   Term decided(Term condition);
   Term comparison(const Expression& expression, Frame& frame);
+  Term is_below(Term left, Term right);
+  Term kinked(Op op, Term a, Term b);
   Term floor(Term term);
   Term watch(NodeId value, NodeId size, WatchKind kind);
   Value derivative(const Expression& expression, Frame& frame);

@@ -161,6 +161,7 @@ void halt(World& world, int island) {
   world.agenda.halted.push_back(island);
   const IslandRecord record = world.islands[island];
   world.schedule.erase({record.solver->end(), island});
+  if (record.solver->is_interrupted()) world.interruptions.erase({record.solver->end(), island});
   const std::optional<Island> exact = record.solver->stepped_to(world.time, world.counters);
   keep_values(world, *record.assembly, exact ? *exact : *record.solver);
   keep_sides(world, *record.assembly, record.solver->watches_at(just_after(world.time)));
@@ -245,6 +246,7 @@ double run_ahead(World& world) {
     std::shared_ptr<Island>& solver = world.islands.edit(island).solver;
     if (solver.use_count() > 1) solver = std::make_shared<Island>(*solver);
     solver->step(next_timer, world.counters);
+    if (solver->is_interrupted()) world.interruptions.set({solver->end(), island}, true);
     world.schedule.set({solver->end(), island}, true);
   }
   if (next_end == kInfinity || world.time >= kEndOfTime) return next_timer;
@@ -252,7 +254,7 @@ double run_ahead(World& world) {
 }
 
 std::optional<Error> dead_end(const World& world) {
-  for (const auto& [entry, unused] : world.schedule.all()) {
+  for (const auto& [entry, unused] : world.interruptions.all()) {
     if (entry.first > world.time) break;
     const IslandRecord& island = world.islands[entry.second];
     if (island.solver->dead_end()) return explain(world, *island.assembly, *island.solver->dead_end());
@@ -261,13 +263,11 @@ std::optional<Error> dead_end(const World& world) {
 }
 
 bool halt_interrupted(World& world) {
-  std::vector<int> due;
-  for (const auto& [entry, unused] : world.schedule.all()) {
-    if (entry.first > just_after(world.time)) break;
-    if (world.islands[entry.second].solver->is_interrupted()) due.push_back(entry.second);
-  }
-  for (const int island : due) halt(world, island);
-  return !due.empty();
+  const auto& waiting = world.interruptions.all();
+  const std::size_t before = waiting.size();
+  while (!waiting.empty() && waiting.begin()->first.first <= just_after(world.time))
+    halt(world, waiting.begin()->first.second);
+  return waiting.size() < before;
 }
 
 }  // namespace isqs

@@ -67,10 +67,13 @@ class Pool {
     ++epoch_;
   }
 
-  void commit() {
-    for (const int id : released_) items_[id] = T{};
-    free_.insert(free_.end(), released_.begin(), released_.end());
-    released_.clear();
+  /// Until the world has `settled`, something may still refer to what was released.
+  void commit(bool settled) {
+    if (settled) {
+      for (const int id : released_) items_[id] = T{};
+      free_.insert(free_.end(), released_.begin(), released_.end());
+      released_.clear();
+    }
     reused_.clear();
     undo_.clear();
     recording_ = false;
@@ -123,7 +126,7 @@ class Index {
     }
   }
 
-  void commit() {
+  void commit(bool /*settled*/) {
     undo_.clear();
     recording_ = false;
   }

@@ -196,6 +196,25 @@ Term Evaluator::compare(Term left, Term right) {
   return watch(difference.node, node(size), WatchKind::kSign);
 }
 
+// A state shortens the steps as it nears a kink, but nothing warns of one that depends on time alone, and a long step
+// would pass over a whole pulse. So those are watched.
+Term Evaluator::is_below(Term left, Term right) {
+  const Term difference = apply(Op::kSubtract, left, right);
+  const auto is_unknown = [this](NodeId id) { return cells_.graph[id].op == Op::kUnknown; };
+  if (purpose_ != Purpose::kEquation || no_event_ || !varies(difference) ||
+      std::ranges::any_of(cells_.graph.reachable(difference.node), is_unknown)) {
+    return apply(Op::kLess, left, right);
+  }
+  return apply(Op::kLess, compare(left, right), {0});
+}
+
+Term Evaluator::kinked(Op op, Term a, Term b) {
+  if (purpose_ != Purpose::kEquation || (op != Op::kMin && op != Op::kMax)) return apply(op, a, b);
+  const Term below = is_below(a, b);
+  if (!(varies(a) || varies(b)) || varies(below)) return apply(op, a, b);
+  return op == Op::kMin ? apply(Op::kSelect, below, a, b) : apply(Op::kSelect, below, b, a);
+}
+
 Term Evaluator::floor(Term term) {
   if (!varies(term) || no_event_) return apply(Op::kFloor, term);
   if (purpose_ != Purpose::kValue) return watch(term.node, node(apply(Op::kAbs, term)), WatchKind::kFloor);
@@ -259,7 +278,8 @@ Term Evaluator::structure_test(const Expression& expression, Frame& frame) {
   if (expression.op == Operator::kPresent) {
     try {
       return {structural(world_.entities[entity(*expression.operands[0], frame)].cells[Layout::kPresence])};
-    } catch (const Missing&) {
+    } catch (const Failure& failure) {
+      if (failure.error().reason != Reason::kUnknownName) throw;
       return {0};
     }
   }
@@ -279,7 +299,7 @@ Value Evaluator::elementwise(Op op, const Value& a, const Value& b, Location loc
                   fmt::format("these vectors have {} and {} elements", a.size(), b.size()));
   }
   Value result = a.is_vector() ? a : b;
-  for (int i = 0; i < result.size(); ++i) result.terms()[i] = apply(op, a[i], b[i]);
+  for (int i = 0; i < result.size(); ++i) result.terms()[i] = kinked(op, a[i], b[i]);
   return result;
 }
 
@@ -351,8 +371,8 @@ Term Evaluator::table(const std::vector<Value>& operands, Location location) {
     }
     const Term share = apply(Op::kDivide, apply(Op::kSubtract, x, xs[i - 1]), width);
     const Term along = apply(Op::kAdd, ys[i - 1], apply(Op::kMultiply, share, apply(Op::kSubtract, ys[i], ys[i - 1])));
-    const Term from_here = apply(Op::kSelect, apply(Op::kLess, x, xs[i]), along, ys[i]);
-    result = apply(Op::kSelect, apply(Op::kLess, x, xs[i - 1]), result, from_here);
+    const Term from_here = apply(Op::kSelect, is_below(x, xs[i]), along, ys[i]);
+    result = apply(Op::kSelect, is_below(x, xs[i - 1]), result, from_here);
   }
   return result;
 }

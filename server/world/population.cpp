@@ -126,6 +126,25 @@ void announce_process(World& world, EventKind kind, const Reader& candidate) {
            std::move(subjects));
 }
 
+/// Nothing may ever read a `let`, so its indices are tried now.
+void check_definitions(World& world) {
+  for (int entity = 0; entity < world.entities.size(); ++entity) {
+    const std::shared_ptr<const Layout> layout = world.entities[entity].layout;
+    if (!layout || layout->shared) continue;
+    Evaluator evaluator(world, Evaluator::Purpose::kValue);
+    for (const Layout::Entry& entry : layout->entries) {
+      if (entry.declaration->kind != Member::Kind::kLet && entry.declaration->kind != Member::Kind::kSensor) continue;
+      try {
+        evaluator.read({entity, &entry}, entry.declaration->location);
+      } catch (const Missing&) {
+        continue;
+      } catch (const Failure& failure) {
+        if (failure.error().reason == Reason::kUnknownName) throw;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void create_world(World& world, std::vector<Override> settings, const BlockRunner& run) {
@@ -147,6 +166,7 @@ void create_world(World& world, std::vector<Override> settings, const BlockRunne
   Builder(world).build({.kind = Entity::Kind::kPart}, *program.scenario, std::move(settings));
   if (!program.relations.empty()) add_reader(world, {.kind = Reader::Kind::kRules});
   bring_in(world, kScenario, run);
+  check_definitions(world);
   for (const Definition* process : *world.processes) {
     std::vector<double> nobody;
     if (process->participants.empty()) add_candidates(world, *process, nobody, 0);

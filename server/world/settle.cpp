@@ -339,13 +339,8 @@ void settle(World& world, const BlockRunner& run) {
 }
 
 bool needs_settling(const World& world) {
-  const auto& timers = world.timers.all();
-  if (!world.unwatched.all().empty() || (!timers.empty() && timers.begin()->first.first <= world.time)) return true;
-  for (const auto& [entry, unused] : world.schedule.all()) {
-    if (entry.first > world.time) break;
-    if (world.islands[entry.second].solver->is_interrupted()) return true;
-  }
-  return false;
+  const auto has_come = [&](const auto& times) { return !times.empty() && times.begin()->first.first <= world.time; };
+  return !world.unwatched.all().empty() || has_come(world.timers.all()) || has_come(world.interruptions.all());
 }
 
 }  // namespace isqs

@@ -34,7 +34,7 @@ Transaction::~Transaction() {
     world_.agenda = std::move(agenda_);
     world_.events.resize(events_);
   }
-  if (--world_.transactions == 0) std::apply([](auto&... journal) { (journal.commit(), ...); }, journals);
+  if (--world_.transactions == 0) std::apply([this](auto&... journal) { (journal.commit(kept_), ...); }, journals);
 }
 
 int entity_of(const World& world, double reference) {

@@ -78,10 +78,11 @@ struct World {
   Pool<Junction> junctions;
   Pool<Reader> readers;
   Pool<IslandRecord> islands;
-  Index<std::string, int> added;                  ///< Parts that statements have put into the scenario, by name.
-  Index<std::pair<int, double>, int> population;  ///< Present entities, by each type that they are and by age.
-  Index<std::pair<double, int>, bool> timers;     ///< Readers, by when they are due.
-  Index<std::pair<double, int>, bool> schedule;   ///< Islands, by how far they have stepped.
+  Index<std::string, int> added;                      ///< Parts that statements have put into the scenario, by name.
+  Index<std::pair<int, double>, int> population;      ///< Present entities, by each type that they are and by age.
+  Index<std::pair<double, int>, bool> timers;         ///< Readers, by when they are due.
+  Index<std::pair<double, int>, bool> schedule;       ///< Islands, by how far they have stepped.
+  Index<std::pair<double, int>, bool> interruptions;  ///< Those of them that must restart there.
   Index<WatchKey, int> watches;
   Index<int, bool> listeners;                      ///< The readers of `on` blocks.
   Index<int, bool> unwatched;                      ///< Conditions that no crossing will bring up to date.
@@ -97,8 +98,8 @@ struct World {
   template <class Self>
   static auto journals(Self& self) {
     return std::tie(self.cells, self.edges, self.entities, self.junctions, self.readers, self.islands, self.added,
-                    self.population, self.timers, self.schedule, self.watches, self.listeners, self.unwatched,
-                    self.facts, self.told);
+                    self.population, self.timers, self.schedule, self.interruptions, self.watches, self.listeners,
+                    self.unwatched, self.facts, self.told);
   }
 };
 

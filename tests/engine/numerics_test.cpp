@@ -87,6 +87,21 @@ TEST_CASE("every brief crossing is found, and located") {
   for (int n = 0; n < 16; ++n) CHECK(crests[n].time == Approx(std::asin(0.9999) + 2 * pi * n).epsilon(1e-9));
 }
 
+TEST_CASE("a pulse that depends on time alone is not stepped over") {
+  Bench bench{
+      "var a: Real = 0; var b: Real = 0\n"
+      "der(a) = table(time, [50 s, 50.5 s, 51 s], [0, 1, 0]); der(b) = max(0, sin(time / 1 s) - 0.9)"};
+  bench.run("wait 100 s");
+  CHECK(bench["a"] == Approx(0.5));
+  CHECK(bench["b"] == Approx(16 * 2 * (std::sqrt(0.19) - 0.9 * std::acos(0.9))));
+}
+
+TEST_CASE("an algebraic pole stops the world") {
+  Bench bench{"var y: Real; y = 1 / (1 - time / 1 s)"};
+  CHECK(bench.attempt("wait 2 s")->reason == Reason::kNoSolution);
+  CHECK(bench.time() == Approx(1).epsilon(1e-6));
+}
+
 TEST_CASE("a ball bounces at the times that its speed gives") {
   Bench bench{
       "var h = 5 m; var v = 0 m/s; der(h) = v; der(v) = -10 m/s^2; when h < 0 { v := -0.8 * pre(v); emit bounce }"};

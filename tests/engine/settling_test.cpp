@@ -54,6 +54,17 @@ TEST_CASE("derived parameters follow, unless they decide structure") {
   CHECK(bench.attempt("n := 3")->reason == Reason::kNotAssignable);
 }
 
+TEST_CASE("an index that names nothing is a mistake, wherever it stands") {
+  for (const std::string use : {"let y = x[n + 1]", "when x[n + 1] > 0 { emit never }", "var y: Real; y = x[n + 1]"}) {
+    const auto model =
+        load_model_text({"a.isq", "scenario S { parameter n: Int = 2; for i in 1..n { let x[i] = i }; " + use + " }"});
+    REQUIRE(static_cast<bool>(model));
+    const Result<Simulation> made = Simulation::create(model->program, {});
+    REQUIRE(!made);
+    CHECK(made.error().message.find("there is no `x[3]`") != std::string::npos);
+  }
+}
+
 TEST_CASE("an input follows what it is given, whether that is set, ramped or continuous") {
   Bench bench{R"(part Meter { input rate = 0; var sum = 0 s; der(sum) = rate }
     scenario S { input lever = 1; meter: Meter(rate = 2 * lever); alarm: Meter(rate = if meter.sum > 2 s then 1 else 0) })"};
