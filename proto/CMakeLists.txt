@@ -8,12 +8,12 @@ set(service ${generated}/simulator.grpc.pb.cc)
 
 add_custom_command(
   OUTPUT ${messages} ${generated}/world.pb.h ${generated}/act.pb.h ${generated}/simulator.pb.h
-  COMMAND protobuf::protoc -I . --cpp_out=${CMAKE_CURRENT_BINARY_DIR} ${protos}
+  COMMAND protobuf::protoc -I . -I ${Protobuf_INCLUDE_DIRS} --cpp_out=${CMAKE_CURRENT_BINARY_DIR} ${protos}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${protos})
 add_custom_command(
   OUTPUT ${service} ${generated}/simulator.grpc.pb.h
-  COMMAND protobuf::protoc -I . --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
+  COMMAND protobuf::protoc -I . -I ${Protobuf_INCLUDE_DIRS} --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> isqs/v1/simulator.proto
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${protos})

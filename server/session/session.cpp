@@ -87,6 +87,9 @@ void Session::leave(const v1::LeaveSessionRequest& request, Reply<Empty> reply) 
     const v1::Participant* participant = roster_.find(request.participant_id());
     if (participant == nullptr) return Error{Reason::kInvalidArgument, "participant_id is missing"};
     if (auto left = dismiss(v1::Participant(*participant), request.keep_actions()); !left) return left.error();
+    // A program that reads the database as soon as this client has left should find all that it did. The leaving
+    // stands even if this fails, and a later turn tries again.
+    static_cast<void>(save_now());
     return Empty{};
   });
 }
