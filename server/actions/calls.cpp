@@ -15,6 +15,7 @@ namespace isqs {
 namespace {
 
 constexpr int kDeepestCall = 200;
+constexpr int kSuspiciousDepth = 16;
 constexpr std::size_t kMostRemembered = 1024;
 constexpr std::size_t kMostTasks = 10'000;
 
@@ -178,10 +179,18 @@ Outcome Interpreter::call(const Statement& statement, Step& step, Context contex
            located(statement.location, fmt::format("actions call each other more than {} deep, the last being `{}`",
                                                    kDeepestCall, action.name))});
     }
+    if (calls_ > kSuspiciousDepth && world_.work - work_at_call_ > kEndlessWork) {
+      throw EndlessLoop{
+          {Reason::kNeverSettles,
+           located(
+               statement.location,
+               fmt::format("at {:.9g} s the world never settles: `{}` is called again and again, and no time passes",
+                           world_.time, action.name))}};
+    }
     step.arguments = arguments(statement, context.frame);
     if (!atomic_) step.action = open_record(stage_, action.name, task_->runner);
   }
-  ++calls_;
+  if (calls_++ == 0) work_at_call_ = world_.work;
   const Outcome outcome = perform(action, step, std::exchange(step.cancel, false) || context.cancel);
   --calls_;
   if (outcome != Outcome::kDone || !action.returns) return outcome;

@@ -74,6 +74,7 @@ class Interpreter {
   bool atomic_;
   int tries_ = 0;  ///< Around the present statement, within its atomic block.
   int calls_ = 0;
+  std::int64_t work_at_call_ = 0;  ///< When the outermost action was last resumed.
   int depth_ = 0;
   bool progressed_ = false;
   Error error_;  ///< Of the outcome that is on its way up.

@@ -82,7 +82,7 @@ struct Simulation::State : Stage {
   }
 
   void count_instant() {
-    if (world.time - pile_began > kPileWidth * world.time) {
+    if (world.time - pile_began > kPileWidth * std::max(world.time, kPileWidth)) {
       pile_began = world.time;
       piled_up = 0;
     }
@@ -148,7 +148,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   }
   auto state = std::make_unique<State>();
   World& world = state->world;
-  world.program = program;
+  world.program = std::move(program);
   world.library = std::make_shared<Library>();
   world.tolerance = options.tolerance;
   world.agenda.random = options.seed;
@@ -156,7 +156,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   try {
     std::vector<Override> settings;
     for (const auto& [name, value] : options.settings) {
-      const Result<std::shared_ptr<const Script>> script = check_setting(program, name, value);
+      const Result<std::shared_ptr<const Script>> script = check_setting(world.program, name, value);
       if (!script) return script.error();
       settings.push_back(setting_of(world, *script));
     }
@@ -173,7 +173,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
        state->stopped->reason == Reason::kRecursionLimit || state->stopped->reason == Reason::kOutOfRange)) {
     return *state->stopped;
   }
-  state->start(program->scenario->setup, nullptr, "setup");
+  state->start(world.program->scenario->setup, nullptr, "setup");
   return Simulation(std::move(state));
 }
 

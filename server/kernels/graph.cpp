@@ -58,7 +58,8 @@ NodeId Graph::apply(Op op, NodeId a, NodeId b, NodeId c) {
     return constant(compute(op, nodes_[a].value, nodes_[b].value, nodes_[c].value));
   }
   if (const NodeId simpler = simplified(op, a, b, c); simpler != kUnchanged) return simpler;
-  return intern({.op = op, .varies = nodes_[a].varies || nodes_[b].varies || nodes_[c].varies, .a = a, .b = b, .c = c});
+  const bool varies = op != Op::kSide && (nodes_[a].varies || nodes_[b].varies || nodes_[c].varies);
+  return intern({.op = op, .varies = varies, .a = a, .b = b, .c = c});
 }
 
 NodeId Graph::simplified(Op op, NodeId a, NodeId b, NodeId c) {

@@ -59,8 +59,11 @@ Kernel::Layer Kernel::compile_layer(std::vector<NodeId> rows) const {
   for (const std::vector<Partial>& gradient : gradients(layer_graph_, rows)) {
     for (const Partial& partial : gradient) {
       const Node& leaf = layer_graph_[partial.leaf];
-      const bool varies = layer_graph_[partial.value].varies;
-      const bool nonlinear = varies && std::ranges::binary_search(layer_graph_.reachable(partial.value), partial.leaf);
+      const std::vector<NodeId> parts = layer_graph_.reachable(partial.value);
+      const bool moves = layer_graph_[partial.value].varies;
+      const bool varies =
+          moves || std::ranges::any_of(parts, [this](NodeId id) { return layer_graph_[id].op == Op::kSide; });
+      const bool nonlinear = moves && std::ranges::binary_search(parts, partial.leaf);
       layer.entries.push_back(
           {.row = row, .column = leaf.a, .order = leaf.b, .constant = !varies, .nonlinear = nonlinear});
       values.push_back(partial.value);

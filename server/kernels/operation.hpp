@@ -40,9 +40,13 @@ enum class Op : std::uint8_t {
   kLessEqual,
   kEqual,
   kChain,  ///< A product in which zero beats infinity, as the chain rule needs at `q * abs(q)^0.852`.
+  kSide,   ///< The side of a watch, `a`; or while that is `kUndecided`, the side that the present values are on, `b`.
   // Three operands.
   kSelect,
 };
+
+/// No watch has this side.
+constexpr double kUndecided = 0.5;
 
 constexpr int arity(Op op) {
   if (op < Op::kNegate) return 0;
@@ -105,6 +109,8 @@ constexpr int arity(Op op) {
       return a == b ? 1.0 : 0.0;
     case Op::kChain:
       return a == 0 || b == 0 ? 0.0 : a * b;
+    case Op::kSide:
+      return a == kUndecided ? b : a;
     case Op::kSelect:
       return a != 0 ? b : c;
     default:

@@ -11,13 +11,14 @@ namespace isqs {
 namespace {
 
 constexpr double kRounding = 4e-14;
+constexpr double kCoarseRounding = 1e-8;
 // The share of the largest candidate that the pivot which keeps the factors sparse must have.
 constexpr double kSparsePreference = 1e-3;
 
 }  // namespace
 
-bool Elimination::Number::significant() const {
-  return std::fabs(value) > kRounding * std::max(std::fabs(first), std::fabs(second));
+bool Elimination::Number::significant(double rounding) const {
+  return std::fabs(value) > rounding * std::max(std::fabs(first), std::fabs(second));
 }
 
 Elimination::Number Elimination::Number::over(const Number& divisor) const {
@@ -36,7 +37,7 @@ void Elimination::Number::subtract_product(const Number& a, const Number& b, std
 /// A sparse triangular solve: a dense work vector, whose entries are taken in the order of a key.
 class Elimination::Substitution {
  public:
-  explicit Substitution(std::size_t size) : numbers_(size), seen_(size) {}
+  Substitution(std::size_t size, double rounding) : rounding_(rounding), numbers_(size), seen_(size) {}
 
   /// An entry with a negative key is never taken, and is left for `rest`.
   Number& at(int index, int key) {
@@ -57,7 +58,7 @@ class Elimination::Substitution {
     while (!waiting_.empty()) {
       item = remove(waiting_.top().second);
       waiting_.pop();
-      if (item.number.significant()) return true;
+      if (item.number.significant(rounding_)) return true;
     }
     return false;
   }
@@ -66,7 +67,7 @@ class Elimination::Substitution {
   const std::vector<Item>& rest() {
     taken_.clear();
     for (const int index : rest_) {
-      if (const Item item = remove(index); item.number.significant()) taken_.push_back(item);
+      if (const Item item = remove(index); item.number.significant(rounding_)) taken_.push_back(item);
     }
     rest_.clear();
     return taken_;
@@ -78,6 +79,7 @@ class Elimination::Substitution {
     return {index, std::exchange(numbers_[index], {})};
   }
 
+  double rounding_;
   std::vector<Number> numbers_;
   std::vector<char> seen_;
   std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>> waiting_;
@@ -88,7 +90,7 @@ class Elimination::Substitution {
 
 Elimination::Elimination(const Pattern& pattern, const std::vector<double>& values, int rows, int columns,
                          const Options& options)
-    : step_of_row_(pattern.size(), -1), rows_(rows) {
+    : step_of_row_(pattern.size(), -1), rows_(rows), rounding_(options.coarse ? kCoarseRounding : kRounding) {
   const std::vector<Number> entries = scaled_entries(pattern, values, !options.largest_pivot);
   std::vector<int> order(pattern.column_order().begin(), pattern.column_order().end());
   std::vector<int> preferred(pattern.size(), -1);
@@ -104,7 +106,7 @@ Elimination::Elimination(const Pattern& pattern, const std::vector<double>& valu
     std::ranges::sort(order, {}, [&](int column) { return std::pair(options.ranks[column], turn[column]); });
   }
 
-  Substitution work(pattern.size());
+  Substitution work(pattern.size(), rounding_);
   for (const int column : order) {
     for (int i = pattern.column_starts()[column]; i < pattern.column_starts()[column + 1]; ++i) {
       const int row = pattern.rows()[i];
@@ -171,7 +173,7 @@ std::vector<SparseVector> Elimination::left_null_vectors() const {
     for (const Item& item : lower_[step]) lower_by_row[item.index].push_back({step, item.number});
   }
   std::vector<SparseVector> vectors;
-  Substitution work(step_of_row_.size());
+  Substitution work(step_of_row_.size(), rounding_);
   for (int row = 0; row < rows_; ++row) {
     if (step_of_row_[row] >= 0) continue;
     SparseVector& vector = vectors.emplace_back();
@@ -188,7 +190,7 @@ std::vector<SparseVector> Elimination::left_null_vectors() const {
 
 std::vector<SparseVector> Elimination::right_null_vectors() const {
   std::vector<SparseVector> vectors;
-  Substitution work(pivots_.size());
+  Substitution work(pivots_.size(), rounding_);
   for (int i = 0; i < std::ssize(skipped_columns_); ++i) {
     SparseVector& vector = vectors.emplace_back();
     vector[skipped_columns_[i]] = -1;

@@ -23,6 +23,8 @@ class Elimination {
     bool largest_pivot = false;
     /// An elimination of a matrix with the same pattern, whose pivots are to be used again.
     const Elimination* like = nullptr;
+    /// Also call zero what rounding would leave with only a few digits.
+    bool coarse = false;
   };
 
   /// `values` has one number for each position. The pattern is square; the matrix is its top left corner.
@@ -42,7 +44,7 @@ class Elimination {
     double first = 0;
     double second = 0;
 
-    bool significant() const;
+    bool significant(double rounding) const;
     Number over(const Number& divisor) const;
     void subtract_product(const Number& a, const Number& b, std::uint64_t& draws);
   };
@@ -72,6 +74,7 @@ class Elimination {
   std::vector<int> skipped_columns_;
   Columns skipped_;  ///< Like `upper_`, for the columns without a pivot.
   int rows_;
+  double rounding_;
 };
 
 }  // namespace isqs

@@ -38,6 +38,7 @@ struct Instant {
   double time;
   double tolerance;
   Counters& counters;
+  bool coarse = false;  ///< What is all but undetermined is to count as undetermined.
 
   std::vector<int> rows;                   ///< Those in force for good.
   std::shared_ptr<const Equations> plain;  ///< Those rows as they were written.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "solver/restart.hpp"
 #include "solver/root.hpp"
@@ -18,7 +19,8 @@ constexpr double kShortestStep = 1e-28;
 constexpr double kMostGrowth = 8;
 // A new length costs two factorisations, so the old one is held until it can grow by this much.
 constexpr double kWorthGrowing = 1.5;
-// Where no step can be taken, a straight line bridges this share of the time so far, and the island restarts.
+// Where no step can be taken, one unchecked step, or a straight line, bridges this share of the time so far, and the
+// island restarts.
 constexpr double kBridge = 1e-10;
 constexpr int kMostCollapses = 6;
 // What grows by this factor while the steps shrink from this share of the time to nothing has a pole.
@@ -35,11 +37,19 @@ std::variant<Island, Fault> Island::restart(Start start, std::vector<StateJump>&
   const Island* previous = start.previous;
   Instant instant(start.system, std::move(start.knowns), std::move(start.unknowns), start.time, start.tolerance,
                   counters);
+  instant.coarse = previous != nullptr && previous->stuck_ == Progress::kAdrift;
+  const std::vector<double> guess = instant.coarse ? instant.point : std::vector<double>();
   std::variant<Restart, Fault> outcome = isqs::restart(instant, previous ? previous->structure_->pattern : nullptr);
+  const bool coarse = std::exchange(instant.coarse, false);
+  if (coarse && outcome.index() != 0) {
+    std::ranges::copy(guess, instant.point.begin());
+    outcome = isqs::restart(instant, nullptr);
+  }
   if (Fault* fault = std::get_if<Fault>(&outcome)) return std::move(*fault);
   jumps = std::move(std::get<Restart>(outcome).jumps);
 
   Island island;
+  island.coarse_ = coarse;
   island.knowns_ = instant.knowns;
   island.structure_ = std::make_shared<const Structure>(std::move(std::get<Restart>(outcome).structure));
   island.orders_ = std::make_shared<const std::vector<int>>(instant.orders);
@@ -89,13 +99,16 @@ Island::Progress Island::find_step(double length, Counters& counters) {
     length = (start + length) - start;
     const Radau::Attempt attempt = radau_.attempt(length, counters);
     if (attempt.undefined && start > began_ && watches_.any_at_boundary()) return Progress::kAtBoundary;
+    const bool adrift = radau_.scales().is_adrift() ||
+                        (attempt.undefined && length < kShortShare * start && radau_.scales().is_swamped());
+    if (adrift && (start > began_ || !coarse_)) return Progress::kAdrift;
     if (!attempt.converged || attempt.undefined) {
       length *= rejected ? 0.25 : 0.5;
     } else if (attempt.grew && start == began_ && length > 2 * kLongestLook) {
       // A length from before the restart is no licence for sizes far beyond any so far to set the tolerances.
       length = kLongestLook;
     } else if (const double error = std::max(attempt.error, watches_.sample(radau_)); error > 1) {
-      radau_.scales().remember_trial();
+      radau_.reject(attempt.error, start == began_);
       // An error that has not fallen with the step comes from a transient far shorter than it.
       length *= rejected && error > last_error / 4 ? 0.1 : growth_for(error);
       last_error = error;
@@ -122,7 +135,7 @@ void Island::step(double next_change, Counters& counters) {
   }
   searched_ = true;
   if (stuck_) {
-    give_up(*stuck_);
+    give_up(*stuck_, counters);
   } else {
     find_interruption(counters);
   }
@@ -158,7 +171,7 @@ bool Island::has_blown_up() const {
   return false;
 }
 
-void Island::give_up(Progress progress) {
+void Island::give_up(Progress progress, Counters& counters) {
   const double start = radau_.start();
   const double bridge = std::max(kBridge * std::fabs(start), 1e3 * kShortestStep);
   interrupted_ = true;
@@ -170,6 +183,8 @@ void Island::give_up(Progress progress) {
       dead_end_ = radau_.fault();
     } else {
       end_ = start + bridge;
+      // A transient too quick for the resolution of time is damped out by one implicit step, whatever its error.
+      if (radau_.attempt(end_ - start, counters).converged) return;
     }
   }
   radau_.extrapolate(bridge);

@@ -56,11 +56,11 @@ class Island {
   std::vector<Watch> watches_at(double time) const;
 
  private:
-  enum class Progress : std::uint8_t { kStepped, kAtBoundary, kCollapsed };
+  enum class Progress : std::uint8_t { kStepped, kAtBoundary, kAdrift, kCollapsed };
 
   void look_ahead(Counters& counters);
   Progress find_step(double length, Counters& counters);
-  void give_up(Progress progress);
+  void give_up(Progress progress, Counters& counters);
   bool has_blown_up() const;
   void move_on(Counters& counters);
   void find_interruption(Counters& counters);
@@ -78,6 +78,7 @@ class Island {
   double next_length_ = 0;
   bool searched_ = false;  ///< The step that it holds has been searched for interruptions.
   bool interrupted_ = false;
+  bool coarse_ = false;  ///< It restarted because rounding had swamped a value.
   std::optional<Watches::Crossing> crossing_;
   std::optional<Progress> stuck_;
   int collapses_ = 0;  ///< In close succession, over restarts.

@@ -22,7 +22,8 @@ void clear_index(std::vector<SparseVector>& vectors, int owner, int index) {
 void add_multiple(SparseVector& sum, double factor, const SparseVector& vector) {
   for (const auto& [index, value] : vector) {
     const double term = factor * value;
-    if (std::fabs(sum[index] += term) <= kCancelled * std::fabs(term)) sum.erase(index);
+    sum[index] += term;
+    if (std::fabs(sum[index]) <= kCancelled * std::fabs(term)) sum.erase(index);
   }
 }
 

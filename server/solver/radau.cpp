@@ -21,6 +21,7 @@ constexpr Matrix kFromStages{{{4.3255798900631553510, 0.33919925181580986954, 0.
                               {-0.50287263494578687595, 2.5719269498556054292, -0.59603920482822492497}}};
 
 constexpr int kMostIterations = 10;
+constexpr int kFailuresAtKink = 2;
 // Newton stops at this share of the tolerance. A tenth fails at a high index.
 constexpr double kNewtonAccuracy = 0.01;
 constexpr double kSlowContraction = 0.01;
@@ -103,9 +104,15 @@ Radau::Attempt Radau::attempt(double length, Counters& counters) {
     outcome = {};
     if (factored && iterate(length, outcome, counters)) break;
     contraction_ = 1;
-    if (update || jacobians_fresh_) return outcome;
-    jacobians_wanted_ = true;
+    if (!update && !jacobians_fresh_) {
+      jacobians_wanted_ = true;
+      continue;
+    }
+    if (++failures_ < kFailuresAtKink || !factored || outcome.undefined) return outcome;
+    if (!cross_kink(length, outcome, counters)) return outcome;
+    break;
   }
+  failures_ = 0;
   std::swap(stages_, trial_);
   length_ = length;
   has_step_ = outcome.converged = true;
@@ -114,7 +121,31 @@ Radau::Attempt Radau::attempt(double length, Counters& counters) {
   return outcome;
 }
 
+// At a kink in an algebraic row no step is short enough for the slope of the near side to serve on the far side.
+bool Radau::cross_kink(double length, Attempt& outcome, Counters& counters) {
+  predict(length);
+  evaluate_stages(length, counters);
+  correct_stages();
+  for (std::size_t i = 0; i < y_.size(); ++i) stage_y_[i] = y_[i] + trial_[2][i];
+  combine(rate_weights(1, length), trial_, stage_rates_);
+  ++counters.jacobians;
+  system_->jacobians(start_ + length, stage_y_.data(), stage_rates_.data(), work_, by_value_, by_rate_);
+  jacobians_fresh_ = false;
+  outcome = {};
+  const bool converged = factor(length, counters) && iterate(length, outcome, counters);
+  jacobians_wanted_ = true;
+  contraction_ = 1;
+  return converged;
+}
+
 void Radau::predict(double length) {
+  // No change at all suits a stiff start, but not a row that is nonlinear in a rate. So the two take turns.
+  if (failures_ % 2 == 1) {
+    for (int stage = 0; stage < 3; ++stage) {
+      for (std::size_t i = 0; i < y_.size(); ++i) trial_[stage][i] = kRadauNodes[stage] * length * rates_[i];
+    }
+    return;
+  }
   const double origin = has_step_ ? 0 : 1;
   const std::array<double, 3> at_origin = radau_weights(origin, 0);
   for (int stage = 0; stage < 3; ++stage) {
@@ -193,7 +224,8 @@ bool Radau::iterate(double length, Attempt& outcome, Counters& counters) {
     } else {
       contraction_ = remaining;
     }
-    if (remaining * size <= kNewtonAccuracy) return true;
+    // An iteration that runs away takes its allowances with it, and so may seem to contract.
+    if (remaining * size <= kNewtonAccuracy && (size <= 1 || !outcome.grew)) return true;
     previous = size;
   }
   return false;
@@ -275,10 +307,18 @@ void Radau::extrapolate(double length) {
   has_step_ = true;
 }
 
+void Radau::reject(double error, bool first) {
+  scales_.remember_trial(error);
+  if (first) return;
+  scales_.expect(errors_);
+  expected_until_ = std::max(expected_until_, start_ + length_);
+}
+
 void Radau::accept() {
   combine(rate_weights(1, length_), stages_, rates_);
   for (std::size_t i = 0; i < y_.size(); ++i) y_[i] += stages_[2][i];
   start_ += length_;
+  if (start_ >= expected_until_) scales_.forget_expected();
   scales_.accept(y_, errors_);
   has_step_ = jacobians_fresh_ = false;
 }

@@ -37,6 +37,8 @@ class Radau {
   /// Replaces the step by a straight line along the rates at its start, for when no step can be taken.
   void extrapolate(double length);
   void accept();
+  /// Learns what it can of sizes from a step whose error was too large. A `first` one may be far off any scale of time.
+  void reject(double error, bool first);
   /// Spares a fresh copy from working out its original's factors when it needs new ones anyway.
   void forget_pivots();
   /// Goes on, from an accepted step, with another choice of dummies.
@@ -44,7 +46,7 @@ class Radau {
 
   const ReducedSystem& system() const { return *system_; }
   const Scales& scales() const { return scales_; }
-  Scales& scales() { return scales_; }
+
   double start() const { return start_; }
   /// Of the step that it holds; 0 if it holds none.
   double length() const { return has_step_ ? length_ : 0; }
@@ -63,6 +65,7 @@ class Radau {
   bool factor(double length, Counters& counters);
   void raise_floors();
   bool iterate(double length, Attempt& outcome, Counters& counters);
+  bool cross_kink(double length, Attempt& outcome, Counters& counters);
   void evaluate_stages(double length, Counters& counters);
   void correct_stages();
   double estimate_error(Counters& counters);
@@ -86,6 +89,9 @@ class Radau {
   bool jacobians_wanted_ = true;
   bool jacobians_fresh_ = false;  ///< Taken at this start.
   double contraction_ = 1;        ///< How much of a Newton correction is expected to remain to be made.
+
+  double expected_until_ = 0;
+  int failures_ = 0;  ///< To converge, in a row.
 
   Workspace work_;
   Stages trial_;

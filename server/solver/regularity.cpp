@@ -102,7 +102,7 @@ Regularisation regularise(const Instant& instant, const std::vector<double>& jac
   std::optional<Elimination> best;
   double best_s = 0;
   for (const double s : {1.37, 1.37e6, 1.37e-6}) {
-    Elimination trial(pattern, pencil.at(s), rows, columns, {});
+    Elimination trial(pattern, pencil.at(s), rows, columns, {.coarse = instant.coarse});
     if (trial.rank() == rows && rows == columns) return {};
     if (!best || trial.rank() > best->rank()) {
       best = std::move(trial);
@@ -114,7 +114,8 @@ Regularisation regularise(const Instant& instant, const std::vector<double>& jac
   std::vector<SparseVector> doubled_left;
   std::vector<SparseVector> doubled_right;
   if (has_states) {
-    const Elimination doubled(pattern, pencil.at(2 * best_s), rows, columns, {.like = &*best});
+    const Elimination doubled(pattern, pencil.at(2 * best_s), rows, columns,
+                              {.like = &*best, .coarse = instant.coarse});
     if (doubled.pivots() == best->pivots()) {
       doubled_left = doubled.left_null_vectors();
       doubled_right = doubled.right_null_vectors();

@@ -62,7 +62,13 @@ Attempt attempt(Instant& instant, Vantage vantage, const std::shared_ptr<const P
     // The rows need have no solution for start values that the initial rows are about to replace.
     if (auto fault = meet_initial_rows(instant, structure)) return {std::move(*fault)};
   } else if (convergence == Convergence::kFailed || convergence == Convergence::kSingular) {
-    return {diagnose(instant, equations, highest), convergence == Convergence::kSingular};
+    // Rounding may stall Newton at a point where every row already holds within the tolerance.
+    for (const int place : highest.places()) {
+      instant.floors[place] = std::min(instant.floors[place], instant.tolerance * instant.sizes[place]);
+    }
+    Fault fault = diagnose(instant, equations, highest);
+    if (convergence == Convergence::kSingular || !fault.rows.empty())
+      return {std::move(fault), convergence == Convergence::kSingular};
   }
   if (auto fault = find_contradiction(instant, structure)) return {std::move(*fault)};
   return {std::move(result), convergence == Convergence::kSolvedAtSingularity};

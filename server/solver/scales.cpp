@@ -8,6 +8,7 @@ namespace {
 
 constexpr double kTiny = 1e-290;
 constexpr double kFarLarger = 16;
+constexpr double kDetermined = 1e-4;
 // The share of a rejected trial's size that stays: this many times what the accepted step needed.
 constexpr double kKeptHeadroom = 1000;
 
@@ -36,6 +37,7 @@ Scales Scales::carried_to(const ReducedSystem& system, const std::vector<double>
 void Scales::extend(const ReducedSystem& system, const std::vector<double>& y) {
   for (std::vector<double>* values : {&largest_, &base_, &trial_, &floors_, &inverse_}) values->resize(y.size());
   rejected_.assign(y.size(), 0);
+  expected_.clear();
   for (int i = columns_; i < system.size(); ++i) floors_[i] = system.is_dummy(i) ? kInfinity : 0;
   for (std::size_t i = 0; i < y.size(); ++i) largest_[i] = std::max(largest_[i], std::fabs(y[i]));
   update_base();
@@ -74,9 +76,18 @@ bool Scales::consider(const std::vector<double>& y, const std::vector<double>& e
   return growth > 0;
 }
 
-void Scales::remember_trial() {
+void Scales::remember_trial(double error) {
+  if (error * tolerance_ > kKeptHeadroom) return;
   for (std::size_t i = 0; i < trial_.size(); ++i) rejected_[i] = std::max(rejected_[i], trial_[i]);
   has_rejected_ = true;
+}
+
+void Scales::expect(const std::vector<double>& errors) {
+  for (std::size_t i = 0; has_rejected_ && i < trial_.size(); ++i) {
+    if (std::fabs(errors[i]) * inverse_[i] <= 1 || trial_[i] <= kFarLarger * base_[i]) continue;
+    expected_.resize(trial_.size());
+    expected_[i] = std::max(expected_[i], rejected_[i]);
+  }
 }
 
 void Scales::forget_trials() {
@@ -91,13 +102,32 @@ void Scales::accept(const std::vector<double>& y, const std::vector<double>& err
     largest_[i] = std::max(largest_[i], std::min(rejected_[i], kKeptHeadroom * std::fabs(errors[i]) / tolerance_));
   }
   forget_trials();
+  if (!expected_.empty()) {
+    rejected_ = expected_;
+    has_rejected_ = true;
+  }
   update_base();
 }
 
 void Scales::raise_floors(const std::vector<double>& response) {
   for (std::size_t i = 0; i < floors_.size(); ++i) {
-    if (std::isfinite(response[i])) floors_[i] = std::max(floors_[i], kRoundingMargin * std::fabs(response[i]));
+    if (!std::isfinite(response[i])) continue;
+    const double floor = kRoundingMargin * std::fabs(response[i]);
+    // A tolerance that follows a matrix as it turns singular would end by accepting any value.
+    const bool was_determined = floors_[i] > 0 && floors_[i] < kDetermined * base_[i];
+    if (was_determined && floor > kDetermined * base_[i]) {
+      adrift_ = true;
+    } else {
+      floors_[i] = std::max(floors_[i], floor);
+    }
   }
+}
+
+bool Scales::is_swamped() const {
+  for (int i = 0; i < columns_; ++i) {
+    if (base_[i] > 0 && floors_[i] > kDetermined * base_[i]) return true;
+  }
+  return false;
 }
 
 double Scales::norm(const double* changes, int stride) const {

@@ -21,12 +21,22 @@ class Scales {
   bool consider(const std::vector<double>& y, const std::vector<double>& early, const std::vector<double>& late);
   /// Keeps the last trial's sizes for the shorter ones that follow it. Otherwise something that grows from nothing
   /// as a high power of time would look as bad at every length of step.
-  void remember_trial();
+  /// A trial whose `error` is far larger than its values says nothing of their sizes.
+  void remember_trial(double error);
+  /// Keeps the last trial's sizes, for the components that `errors` failed it on, over the steps up to its end.
+  /// Something that starts from nothing at a kink would otherwise be approached for ever, and never reached.
+  void expect(const std::vector<double>& errors);
+  void forget_expected() { expected_.clear(); }
   void forget_trials();
   /// After a step to `y`, whose estimated errors were `errors`.
   void accept(const std::vector<double>& y, const std::vector<double>& errors);
   /// `response` is that of each component to rounding in the rows.
   void raise_floors(const std::vector<double>& response);
+
+  /// Whether rounding has come to swamp a component that used to be well determined.
+  bool is_adrift() const { return adrift_; }
+  /// Whether rounding leaves some component with few digits, or none.
+  bool is_swamped() const;
 
   /// The largest of the changes, each over what its component may have.
   double norm(const double* changes, int stride = 1) const;
@@ -37,6 +47,8 @@ class Scales {
   double floor(int component) const { return floors_[component]; }
   /// What a component may have while it is at `value`, whatever it goes on to later in the step.
   double allowance(int component, double value) const;
+  /// What it was allowed in the last trial step.
+  double trial_allowance(int component) const { return inverse_[component] > 0 ? 1 / inverse_[component] : 0; }
 
  private:
   void extend(const ReducedSystem& system, const std::vector<double>& y);
@@ -50,10 +62,12 @@ class Scales {
   std::vector<double> base_;  ///< The size before the trial counts.
   std::vector<double> trial_;
   std::vector<double> rejected_;
-  std::vector<double> floors_;  ///< Infinite for a dummy derivative, which matters only through what it drives.
+  std::vector<double> expected_;  ///< Empty if there are none.
+  std::vector<double> floors_;    ///< Infinite for a dummy derivative, which matters only through what it drives.
   std::vector<double> inverse_;
   std::vector<double> peer_sizes_;
   bool has_rejected_ = false;
+  bool adrift_ = false;
 };
 
 }  // namespace isqs

@@ -79,7 +79,7 @@ class Analysis {
       values.push_back(values_[i]);
     }
     pattern_ = make_pattern(instant_.columns(), std::move(positions), pattern_);
-    return Elimination(*pattern_, values, instant_.columns(), instant_.columns(), {});
+    return Elimination(*pattern_, values, instant_.columns(), instant_.columns(), {.coarse = instant_.coarse});
   }
 
   /// Also lists the entries that make it up.

@@ -13,6 +13,7 @@ namespace {
 constexpr double kNoise = 0.03;
 constexpr double kClearOfBand = 1.5;
 constexpr double kBackInBand = 0.5;
+constexpr double kFromRest = 0.01;
 // A rate read off the interpolant is this much less accurate than a value.
 constexpr double kRateError = 30;
 // Watched values are interpolated only to find where to look, so they need less accuracy than states.
@@ -71,6 +72,7 @@ void Watches::evaluate(const Radau& radau, double time, std::vector<double>& val
 
 void Watches::measure(const Radau& radau) {
   bands_.clear();
+  slopes_.clear();
   evaluate(radau, radau.start(), start_, &bands_);
   for (double& band : bands_) band = std::isfinite(band) ? 8 * kEpsilon * band : 0;
   std::size_t first = 0;
@@ -88,8 +90,10 @@ void Watches::measure(const Radau& radau) {
           const double rounding = radau.scales().floor(column) + kEpsilon * std::fabs(work_.point[column]);
           uncertain = radau.length() > 0 ? rounding / std::pow(radau.length(), entry.order) : 0;
         }
-        const double share = std::fabs(work_.entries[e * batch.count + lane]) * uncertain;
-        if (std::isfinite(share)) bands_[first + lane] += share;
+        const double slope = std::fabs(work_.entries[e * batch.count + lane]);
+        if (!std::isfinite(slope * uncertain)) continue;
+        bands_[first + lane] += slope * uncertain;
+        if (entry.order == 0) slopes_.push_back({first + lane, column, slope});
       }
     }
     for (int lane = 0; batch.kernel->highest_order() > 0 && lane < batch.count; ++lane) {
@@ -110,8 +114,26 @@ double Watches::offset(int watch) const {
 
 bool Watches::is_in_band(int watch) const { return std::fabs(start_[watch] - offset(watch)) <= bands_[watch]; }
 
+// Early stages that the step's own error could have put on either side say nothing.
 std::array<double, 3> Watches::path(int watch) const {
-  return {stages_[0][watch] - offset(watch), stages_[1][watch] - offset(watch), stages_[2][watch] - offset(watch)};
+  std::array<double, 3> values{};
+  for (int stage = 0; stage < 3; ++stage) {
+    const double value = stages_[stage][watch] - offset(watch);
+    values[stage] = stage < 2 && std::fabs(value) <= step_bands_[watch] ? 0 : value;
+  }
+  return values;
+}
+
+void Watches::measure_step(const Radau& radau) {
+  step_bands_.assign(watches_.size(), 0);
+  for (const Slope& slope : slopes_)
+    step_bands_[slope.watch] += slope.size * radau.scales().trial_allowance(slope.column);
+  for (std::size_t i = 0; i < watches_.size(); ++i) {
+    // Only what has had next to no size so far needs the step to give it one.
+    const bool from_rest =
+        bands_[i] < kFromRest * step_bands_[i] && std::fabs(start_[i] - offset(i)) <= kNoise * step_bands_[i];
+    step_bands_[i] = from_rest ? step_bands_[i] : bands_[i];
+  }
 }
 
 bool Watches::need_heading() const {
@@ -134,6 +156,7 @@ double Watches::sample(const Radau& radau) {
   for (int stage = 0; stage < 3; ++stage) {
     evaluate(radau, radau.start() + kRadauNodes[stage] * radau.length(), stages_[stage]);
   }
+  measure_step(radau);
   std::vector<double> probe;
   evaluate(radau, radau.start() + kRadauProbe * radau.length(), probe);
   const std::array<double, 3> weights = radau_weights(kRadauProbe, 0);
@@ -236,8 +259,8 @@ void Watches::find_exit(int watch, const Bound& bound, const Radau& radau, doubl
   if (least > most - least) return;
 
   // One that starts on its boundary has crossed only when it is clear of the band.
-  const bool on_boundary = bound.is_exact && at_start <= kNoise * bands_[watch];
-  const double slack = on_boundary ? kClearOfBand * bands_[watch] - std::min(at_start, 0.0) : 0;
+  const bool on_boundary = bound.is_exact && at_start <= kNoise * step_bands_[watch];
+  const double slack = on_boundary ? kClearOfBand * step_bands_[watch] - std::min(at_start, 0.0) : 0;
   const bool strict = on_boundary || !bound.is_exact;
   const auto margin = [&](double time) { return margin_of(value_of(watch, radau, time)); };
   const auto is_out = [&](double value) { return strict ? value + slack < 0 : value <= 0; };
@@ -254,7 +277,7 @@ void Watches::find_exit(int watch, const Bound& bound, const Radau& radau, doubl
     const double value = margin(time);
     if (is_out(value)) {
       double root = time;
-      if (bound.is_exact && at_inside > kNoise * bands_[watch]) {
+      if (bound.is_exact && at_inside > kNoise * bands_[watch] && at_inside > 0) {
         root = find_root(inside, time, margin);
       } else if (!is_out(at_inside)) {
         root = find_root(inside, time, [&](double t) { return is_out(margin(t)) ? -1.0 : 1.0; });
@@ -279,8 +302,8 @@ std::optional<Watches::Crossing> Watches::first_crossing(const Radau& radau, dou
       look({side, 1, side - 1, true});
       look({side + 1, -1, side + 1, true});
     } else if (side == 0) {
-      look({-kClearOfBand * bands_[i], 1, -1, false});
-      look({kClearOfBand * bands_[i], -1, 1, false});
+      look({-kClearOfBand * step_bands_[i], 1, -1, false});
+      look({kClearOfBand * step_bands_[i], -1, 1, false});
     } else if (watches_[i].kind == WatchKind::kTrend && side * start_[i] > kBackInBand * bands_[i]) {
       look({side * kBackInBand * bands_[i], side, 0, true});
     } else if (watches_[i].kind == WatchKind::kTrend && side * stages_[2][i] <= kBackInBand * bands_[i]) {

@@ -67,6 +67,11 @@ class Watches {
     int batch = 0;
     int lane = 0;
   };
+  struct Slope {
+    std::size_t watch = 0;
+    int column = 0;
+    double size = 0;
+  };
   /// One end of a side: the value must stay on the `inward` side of `level`.
   struct Bound {
     double level = 0;
@@ -81,6 +86,7 @@ class Watches {
   double offset(int watch) const;
   bool is_in_band(int watch) const;
   std::array<double, 3> path(int watch) const;
+  void measure_step(const Radau& radau);
   std::vector<double> turning_points(int watch) const;
   void find_exit(int watch, const Bound& bound, const Radau& radau, double reach, Crossing& first) const;
 
@@ -93,6 +99,8 @@ class Watches {
 
   std::vector<double> start_;
   std::vector<double> bands_;
+  std::vector<double> step_bands_;  ///< Within the sampled step, where what starts from rest has a size.
+  std::vector<Slope> slopes_;
   std::vector<double> tried_peaks_;
   std::array<std::vector<double>, 3> stages_;
   Workspace work_;

@@ -191,7 +191,8 @@ class Wirer {
 
  private:
   int peers_of(const void* declaration) {
-    return peers_.try_emplace(declaration, static_cast<int>(peers_.size())).first->second;
+    const auto [found, is_new] = peers_.try_emplace(declaration, groups_);
+    return is_new ? groups_++ : found->second;
   }
 
   int add_column(int cell) {
@@ -245,6 +246,7 @@ class Wirer {
       } else {
         assign(cell, add_column(cell));
       }
+      if (world_.cells[cell].has(Cell::kSized)) assembly_.columns[world_.cells[cell].column].peers = groups_++;
     }
   }
 
@@ -335,6 +337,7 @@ class Wirer {
   std::unordered_map<const void*, int> peers_;
   std::map<std::pair<int, int>, int> hidden_;
   IdMap total_rows_;
+  int groups_ = 0;
 };
 
 }  // namespace

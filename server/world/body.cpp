@@ -208,7 +208,7 @@ bool is_same(const Lowered& a, const Lowered& b) {
          a.sums == b.sums && a.links == b.links && a.sources == b.sources;
 }
 
-void install(World& world, int body, std::shared_ptr<const Lowered> lowered) {
+void install(World& world, int body, const std::shared_ptr<const Lowered>& lowered) {
   const std::shared_ptr<const Lowered> old = world.readers[body].lowered;
   if (old == lowered || (old && lowered && is_same(*old, *lowered))) return;
   leave_island(world, body);

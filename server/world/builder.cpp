@@ -64,7 +64,7 @@ void start_afresh(World& world, Place place, const Value* value) {
     Cell& cell = world.cells.edit(id);
     cell.values = {number};
     cell.flags &= ~(Cell::kUnset | Cell::kGiven | Cell::kKnown);
-    cell.flags |= Cell::kNew | (value != nullptr ? Cell::kGiven : 0);
+    cell.flags |= Cell::kNew | (value != nullptr ? Cell::kGiven : 0) | (number != 0 ? Cell::kSized : 0);
   }
 }
 
@@ -294,6 +294,7 @@ void Builder::assemble(int entity) {
       continue;
     }
     std::vector<Terminal> terminals;
+    terminals.reserve(item.member->operands.size());
     for (const ExpressionPtr& operand : item.member->operands) {
       terminals.push_back(terminal_from(world_, entity, evaluator.entity(*operand, frame)));
     }

@@ -49,7 +49,7 @@ class Builder {
     int depth = 0;
   };
 
-  int start(Entity blank, const Definition& definition, std::vector<Override> overrides, int depth);
+  int start(Entity blank, const Definition& definition, std::vector<Override> given, int depth);
   void finish(int entity);
 
   // In layout.cpp.

@@ -47,9 +47,7 @@ void update_binding(World& world, int reader) {
                       std::ranges::any_of(value.terms(), [&](Term term) { return evaluator.varies(term); });
   if (!moving) value = evaluator.numbers(*binding.expression, frame);
   depend(world, reader, std::move(evaluator.dependencies()));
-  if (entry.declaration->kind == Member::Kind::kParameter) {
-    check_value(world, {binding.entity, &entry}, value, entry.declaration->location);
-  }
+  if (!moving) check_value(world, {binding.entity, &entry}, value, binding.expression->location);
   for (int i = 0; i < entry.size; ++i) {
     const int cell = binding.cells[i];
     if (world.cells[cell].has(Cell::kDecidesStructure) && world.cells[cell].value() != value[i].number) {
@@ -161,6 +159,10 @@ void evaluate(World& world, int reader) {
     Evaluator evaluator(world, Evaluator::Purpose::kCondition);
     const double value = value_of(world, evaluator, reader);
     world.readers.edit(reader).value = value;
+    // Its block may read solved values, even if the condition came true without looking at any.
+    if (kind == Kind::kWhen && item_of(world, reader).member->condition->variability == Variability::kSolved) {
+      evaluator.dependencies().tainted = true;
+    }
     depend(world, reader, std::move(evaluator.dependencies()));
   }
   if (is_due(world, reader)) world.agenda.alert.push_back(reader);

@@ -243,7 +243,12 @@ Value Evaluator::read(Place place, Location location) {
 Term Evaluator::cell(int id) {
   const Cell& record = world_.cells[id];
   if (record.has(Cell::kLive)) {
-    if (before_instant_ && purpose_ == Purpose::kValue && record.instant == world_.instant) return {structural(id)};
+    if (before_instant_ && purpose_ != Purpose::kEquation) {
+      dependencies_.unwatched = true;
+      const bool moved = std::fabs(gauge_.read(id, 0) - record.before) > world_.tolerance * record.scale;
+      if (record.instant == world_.instant && record.has(Cell::kKnown) && (moved || purpose_ == Purpose::kValue))
+        return {structural(id)};
+    }
     if (purpose_ != Purpose::kValue) dependencies_.passed.push_back(id);
     return {0, cells_.unknown(id)};
   }
@@ -258,18 +263,28 @@ Value Evaluator::definition(Place place, Location location) {
     return found->second;
   }
   const Layout& layout = *world_.entities[place.entity].layout;
-  for (const int index : place.entry->items) {
-    const Layout::Item& item = layout.items[index];
-    if (item.scope != 0) {
-      const int offset = layout.choices[layout.scopes[item.scope].choice].offset;
-      if (structural(world_.entities[place.entity].cells[offset]) != item.scope) continue;
-    }
-    Frame frame = frame_of(world_, place.entity, item);
-    Value value = evaluate(*item.member->value, frame);
-    if (plainly) definitions_.emplace(std::pair(place.entity, place.entry), value);
-    return value;
+  const auto choice_of = [&](int item) {
+    const int offset = layout.choices[layout.scopes[layout.items[item].scope].choice].offset;
+    return world_.entities[place.entity].cells[offset];
+  };
+  const std::vector<int>& items = place.entry->items;
+  auto chosen = std::ranges::find_if(items, [&](int item) {
+    return layout.items[item].scope == 0 || structural(choice_of(item)) == layout.items[item].scope;
+  });
+  // The block of a transition still sees the mode that it leaves.
+  if (chosen == items.end() && purpose_ == Purpose::kValue && writable_ != nullptr) {
+    chosen = std::ranges::find_if(items, [&](int item) {
+      const Cell& choice = world_.cells[choice_of(item)];
+      return choice.instant == world_.instant && (items.size() == 1 || choice.before == layout.items[item].scope);
+    });
   }
-  throw Missing(location, fmt::format("`{}` is declared in a mode or branch that is not in force", place.entry->key));
+  if (chosen == items.end()) {
+    throw Missing(location, fmt::format("`{}` is declared in a mode or branch that is not in force", place.entry->key));
+  }
+  Frame frame = frame_of(world_, place.entity, layout.items[*chosen]);
+  Value value = evaluate(*layout.items[*chosen].member->value, frame);
+  if (plainly) definitions_.emplace(std::pair(place.entity, place.entry), value);
+  return value;
 }
 
 Value Evaluator::driven(Place place) {

@@ -65,6 +65,8 @@ class Evaluator {
   double structural(int cell);
   const Facts& facts(const Relation& relation);
 
+  /// The left side less the right of each continuous comparison that an observer has made.
+  const std::vector<double>& margins() const { return margins_; }
   CellGraph& cells() { return cells_; }
   Dependencies& dependencies() { return dependencies_; }
   const std::vector<HiddenState>& hidden_states() const { return hidden_states_; }
@@ -117,6 +119,7 @@ class Evaluator {
   Dependencies dependencies_;
   std::vector<HiddenState> hidden_states_;
   std::map<std::pair<int, const Layout::Entry*>, Value> definitions_;
+  std::vector<double> margins_;
   int depth_ = 0;
   int calls_ = 0;
   std::int64_t steps_ = 0;

@@ -130,7 +130,20 @@ void keep_sides(World& world, const Assembly& assembly, const std::vector<Watch>
   }
 }
 
-std::optional<Error> restart(World& world, int island) {
+/// The side cells that kernels can work out for themselves.
+std::vector<int> open_sides(const World& world, const Assembly& assembly) {
+  std::vector<int> cells;
+  for (const int watch : assembly.watches) {
+    const Reader& record = world.readers[watch];
+    const bool is_plain = record.lowered->kernel->highest_order() == 0 && record.watch.kind != WatchKind::kTrend;
+    if (is_plain && !record.lowered->unknowns.empty()) cells.push_back(record.cells.front());
+  }
+  std::ranges::sort(cells);
+  return cells;
+}
+
+/// `undecided` lists the sides that are to follow the unknowns as they are solved for, as under `noEvent`.
+std::optional<Error> restart(World& world, int island, const std::vector<int>& undecided = {}) {
   const std::shared_ptr<const Assembly> assembly = world.islands[island].assembly;
   Island::Start start{.system = assembly->system,
                       .unknowns = gather_unknowns(world, *assembly),
@@ -138,7 +151,9 @@ std::optional<Error> restart(World& world, int island) {
                       .tolerance = world.tolerance,
                       .previous = world.islands[island].solver.get()};
   start.knowns.reserve(assembly->knowns.size());
-  for (const int cell : assembly->knowns) start.knowns.push_back(world.cells[cell].value());
+  for (const int cell : assembly->knowns) {
+    start.knowns.push_back(std::ranges::binary_search(undecided, cell) ? kUndecided : world.cells[cell].value());
+  }
   for (const int watch : assembly->watches) start.watches.push_back(world.readers[watch].watch);
   world.work += 40 + 2 * assembly->system->columns + (assembly->watches.empty() ? 0 : 40);
 
@@ -189,7 +204,7 @@ bool is_solved(const World& world) {
   return agenda.stale_bodies.empty() && agenda.homeless.empty() && agenda.halted.empty();
 }
 
-std::optional<Error> solve(World& world) {
+std::optional<Error> solve(World& world, bool sides_cycle) {
   Agenda& agenda = world.agenda;
   while (!agenda.stale_bodies.empty()) {
     for (const int body : std::exchange(agenda.stale_bodies, {})) {
@@ -205,7 +220,18 @@ std::optional<Error> solve(World& world) {
   }
   std::optional<Error> first_error;
   for (const int island : std::exchange(agenda.halted, {})) {
+    // Comparisons in equations are held to one side while Newton runs, and the side of the guess may lead nowhere.
+    const std::vector<int> sides = open_sides(world, *world.islands[island].assembly);
+    const auto reads_side = [&](int cell) { return std::ranges::binary_search(sides, cell); };
+    const auto solves_undecided = [&] {
+      return std::ranges::any_of(world.islands[island].assembly->knowns, reads_side) && !restart(world, island, sides);
+    };
+    if (sides_cycle && solves_undecided()) {
+      halt(world, island);
+      continue;
+    }
     std::optional<Error> error = restart(world, island);
+    if (error && solves_undecided()) continue;
     if (error) agenda.halted.push_back(island);
     if (!first_error) first_error = std::move(error);
   }

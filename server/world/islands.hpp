@@ -19,7 +19,8 @@ void halt_at_cell(World& world, int cell);
 bool is_solved(const World& world);
 /// Brings the bodies up to date and restarts the halted islands. One that has no solution stays halted, and the
 /// error says why. Watches that change sides may halt islands again.
-std::optional<Error> solve(World& world);
+/// With `sides_cycle`, it looks for sides that agree with their own solution, for the next call to start from.
+std::optional<Error> solve(World& world, bool sides_cycle);
 /// Decides those watches of the halted islands that need nothing solved. True if any changed.
 bool decide_from_states(World& world);
 

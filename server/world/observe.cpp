@@ -21,6 +21,35 @@ std::optional<Place> place_of(const World& world, VariableId variable) {
   return Place{entity, &world.entities[entity].layout->entries[variable.entry]};
 }
 
+struct Look {
+  double time = 0;
+  bool holds = false;
+  std::vector<double> margins;
+};
+
+Look look_at(const World& world, const Expression& condition, double time) {
+  Evaluator evaluator(world, time);
+  Frame frame;
+  try {
+    const bool holds = evaluator.holds(condition, frame);
+    return {time, holds, evaluator.margins()};
+  } catch (const Failure&) {
+    return {.time = time};
+  }
+}
+
+/// Where the parabolas through three evenly spaced looks turn: only there can a condition hold between them.
+std::vector<double> turning_times(const Look& before, const Look& middle, const Look& after) {
+  std::vector<double> times;
+  for (std::size_t i = 0; i < std::min({before.margins.size(), middle.margins.size(), after.margins.size()}); ++i) {
+    const double bend = before.margins[i] - 2 * middle.margins[i] + after.margins[i];
+    const double shift = (before.margins[i] - after.margins[i]) / (2 * bend);
+    if (std::fabs(shift) < 1) times.push_back(middle.time + shift * (after.time - middle.time));
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
 }  // namespace
 
 Reading reading_of(const World& world, const Value& value, const Type& type) {
@@ -66,18 +95,21 @@ Reading read(const World& world, VariableId variable, double time) {
 }
 
 std::optional<double> first_time(const World& world, const Expression& condition, double from, double to) {
-  const auto margin = [&](double time) {
-    const Result<Reading> reading = read(world, condition, time);
-    return reading && !reading->numbers.empty() && reading->numbers.front() != 0 ? -1.0 : 1.0;
-  };
-  if (margin(from) < 0) return from;
-  double before = from;
-  for (int look = 1; look <= kLooks && to > from && std::isfinite(to); ++look) {
-    const double time = look == kLooks ? to : from + (to - from) * look / kLooks;
-    if (margin(time) < 0) return find_root(before, time, margin);
-    before = time;
+  const auto margin = [&](double time) { return look_at(world, condition, time).holds ? -1.0 : 1.0; };
+  std::vector<Look> looks{look_at(world, condition, from)};
+  if (looks.front().holds) return from;
+  if (!(to > from) || !std::isfinite(to)) return std::nullopt;
+  for (int i = 1; i <= kLooks && !looks.back().holds; ++i) {
+    looks.push_back(look_at(world, condition, i == kLooks ? to : from + (to - from) * i / kLooks));
   }
-  return std::nullopt;
+  for (std::size_t i = 1; i + 1 < looks.size(); ++i) {
+    for (const double time : turning_times(looks[i - 1], looks[i], looks[i + 1])) {
+      if (time > looks[i - 1].time && time < looks[i + 1].time && margin(time) < 0)
+        return find_root(looks[i - 1].time, time, margin);
+    }
+  }
+  if (!looks.back().holds) return std::nullopt;
+  return find_root(looks[looks.size() - 2].time, looks.back().time, margin);
 }
 
 QualitativeValue qualitative(const World& world, VariableId variable) {

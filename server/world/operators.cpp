@@ -182,16 +182,23 @@ Term Evaluator::watch(NodeId value, NodeId size, WatchKind kind) {
     return watch(direct[0], direct[1], kind);
   }
   lowered.kernel = world_.library->kernels().compile(std::move(fragment));
+  const bool is_solved_for =
+      !lowered.unknowns.empty() && lowered.kernel->highest_order() == 0 && kind != WatchKind::kTrend;
   const int held = hold_watch(*writable_, std::move(lowered), kind, gauge_.value(cells_, value));
   dependencies_.watches.push_back(held);
   const int side = world_.readers[held].cells.front();
-  return purpose_ == Purpose::kEquation ? Term{0, cells_.known(side)} : Term{structural(side)};
+  if (purpose_ != Purpose::kEquation) return {structural(side)};
+  const Term decided{0, cells_.known(side)};
+  return is_solved_for
+             ? apply(Op::kSide, decided, apply(kind == WatchKind::kFloor ? Op::kFloor : Op::kSign, term(value)))
+             : decided;
 }
 
 Term Evaluator::compare(Term left, Term right) {
   const Term difference = apply(Op::kSubtract, left, right);
   if (!varies(difference) || no_event_) return apply(Op::kSign, difference);
   const Term size = apply(Op::kAdd, apply(Op::kAbs, left), apply(Op::kAbs, right));
+  if (writable_ == nullptr) margins_.push_back(freeze(difference));
   if (purpose_ == Purpose::kValue) return {gauge_.side(cells_, difference.node, 0, freeze(size))};
   return watch(difference.node, node(size), WatchKind::kSign);
 }
@@ -363,6 +370,10 @@ Term Evaluator::table(const std::vector<Value>& operands, Location location) {
     throw Failure(Reason::kOutOfRange, location,
                   fmt::format("this table has {} points and {} values", xs.size(), ys.size()));
   }
+  // A state that moves evenly lets the steps grow without limit, and they would pass over a bump. A watch on each
+  // point ends a step there.
+  const bool watched = purpose_ == Purpose::kEquation && !no_event_ && varies(x);
+  for (int i = 0; watched && i < xs.size(); ++i) compare(x, xs[i]);
   Term result = ys[0];
   for (int i = 1; i < xs.size(); ++i) {
     const Term width = apply(Op::kSubtract, xs[i], xs[i - 1]);

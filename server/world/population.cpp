@@ -20,7 +20,11 @@ void add_candidates(World& world, const Definition& process, std::vector<double>
       throw Failure(Reason::kRecursionLimit, process.location,
                     fmt::format("`{}` has too many possible participants", process.name));
     }
-    add_reader(world, {.kind = Reader::Kind::kCandidate, .numbers = tuple, .process = &process});
+    // One whose part was removed and put back with no settling in between has never noticed.
+    const int* old = world.candidates.find({process.index, tuple});
+    if (old != nullptr && world.readers[*old].end == Reader::End::kNotYet) return;
+    world.candidates.set({process.index, tuple},
+                         add_reader(world, {.kind = Reader::Kind::kCandidate, .numbers = tuple, .process = &process}));
     return;
   }
   if (tuple[next] != 0) return add_candidates(world, process, tuple, next + 1);
@@ -114,14 +118,14 @@ std::string subject_of(const World& world, const std::vector<double>& participan
   return subject;
 }
 
-void announce_process(World& world, EventKind kind, const Reader& candidate) {
+void announce_process(World& world, EventKind kind, const Reader& candidate, int instance) {
   std::vector<Value> subjects;
   subjects.reserve(candidate.numbers.size());
   for (const double participant : candidate.numbers) subjects.emplace_back(participant);
   announce(world,
            {.kind = kind,
             .name = candidate.process->name,
-            .subject = subject_of(world, candidate.numbers),
+            .subject = world.entities[instance].label,
             .hazard = candidate.process->hazard},
            std::move(subjects));
 }
@@ -231,25 +235,30 @@ void start_process(World& world, int candidate, const BlockRunner& run) {
   const Reader record = world.readers[candidate];
   Entity blank{.kind = Entity::Kind::kProcess,
                .name = fmt::format("{}({})", record.process->name, subject_of(world, record.numbers)),
+               .label = subject_of(world, record.numbers),
                .participants = record.numbers,
                .since = world.time};
   const int instance = Builder(world).build(std::move(blank), *record.process, {});
   world.readers.edit(candidate).entity = instance;
   if (record.process->until) mark_stale(world, candidate);
-  announce_process(world, EventKind::kStart, record);
+  announce_process(world, EventKind::kStart, record, instance);
   bring_in(world, instance, run);
 }
 
 void end_process(World& world, int candidate) {
   const Reader record = world.readers[candidate];
   if (record.entity != kNone) {
-    announce_process(world, EventKind::kEnd, record);
+    announce_process(world, EventKind::kEnd, record, record.entity);
     take_out(world, record.entity);
     destroy(world, record.entity);
     world.readers.edit(candidate).entity = kNone;
     mark_stale(world, candidate);
   }
-  if (record.end != Reader::End::kNotYet) remove_reader(world, candidate);
+  if (record.end == Reader::End::kNotYet) return;
+  const std::pair key{record.process->index, record.numbers};
+  if (const int* newest = world.candidates.find(key); newest != nullptr && *newest == candidate)
+    world.candidates.erase(key);
+  remove_reader(world, candidate);
 }
 
 }  // namespace isqs

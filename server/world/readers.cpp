@@ -130,7 +130,8 @@ void set_flag(World& world, int cell, Cell::Flag flag, bool on) {
   if (world.cells[cell].has(flag) == on) return;
   world.cells.edit(cell).flags ^= flag;
   notify(world, cell);
-  if (flag == Cell::kLive) mark_stale(world, world.entities[world.cells[cell].owner].body);
+  // Its own part's equations may have folded it away, as `der` does with what stands still.
+  mark_stale(world, world.entities[world.cells[cell].owner].body);
 }
 
 void pin(World& world, int cell) {

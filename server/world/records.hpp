@@ -30,6 +30,7 @@ struct Cell {
     kUnset = 1U << 8U,             ///< Its part is still being made.
     kDecidesStructure = 1U << 9U,  ///< A parameter that shaped its part.
     kPreset = 1U << 10U,           ///< Declared in a mode, and given a value for its first entry.
+    kSized = 1U << 11U,            ///< Its start value is not zero, so it needs no peers to tell its size.
   };
 
   /// It and its derivatives. While its island runs, these are the values at the last restart.
@@ -77,7 +78,7 @@ struct Entity {
   int body = kNone;
   std::vector<int> bindings;
   const Member* declaration = nullptr;
-  std::string label;  ///< Of a part that a statement added.
+  std::string label;  ///< Of a part that a statement added; of a process, its participants' names.
   bool removed = false;
 
   // A process.

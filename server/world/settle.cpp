@@ -20,6 +20,7 @@ using Kind = Reader::Kind;
 
 // A cycle is something that comes up again and again. A long chain of different things is none.
 constexpr int kSuspiciousRepeats = 24;
+constexpr int kSolvesBeforeSearch = 8;
 constexpr int kMostRepeats = 20'000;
 
 struct BlockRun {
@@ -97,7 +98,7 @@ class Settling {
 
   std::optional<Error> solve_round() {
     if (++solves_ > kSuspiciousRepeats) note_solving();
-    std::optional<Error> error = solve(world_);
+    std::optional<Error> error = solve(world_, solves_ == kSolvesBeforeSearch);
     for (const auto& [reader, unused] : world_.unwatched.all()) mark_stale(world_, reader);
     return error;
   }
@@ -146,6 +147,14 @@ class Settling {
       note(reader, "");
       switch_branch(world_, reader);
     }
+    // A process that ends in this round still has its own blocks run.
+    std::vector<BlockRun> own;
+    const auto in_process = [this](const BlockRun& block) {
+      return world_.entities[block.entity].kind == Entity::Kind::kProcess;
+    };
+    std::ranges::copy_if(blocks, std::back_inserter(own), in_process);
+    std::erase_if(blocks, in_process);
+    run_blocks(own);
     run_processes(due[Kind::kCandidate]);
     run_blocks(blocks);
     return true;
@@ -252,7 +261,9 @@ class Settling {
       return std::tuple(std::string_view(location.file->name), location.offset, world_.entities[block.entity].reference,
                         block.item->locals, block.turn);
     });
-    for (BlockRun& block : blocks) run_(block.item->member->block, std::move(block.frame));
+    for (BlockRun& block : blocks) {
+      if (is_present(world_, block.entity)) run_(block.item->member->block, std::move(block.frame));
+    }
   }
 
   void check_invariants() {

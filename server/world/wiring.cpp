@@ -94,7 +94,10 @@ void detach(World& world, int port, int whole) {
     const bool leaves = alone ? terminal == outside(port) : is_within(world, port_of(terminal), whole);
     (leaves ? leaving : staying).push_back(terminal);
   }
-  if (staying.empty()) return;
+  if (staying.empty()) {
+    if (alone) world.entities.edit(port).away = true;
+    return;
+  }
   touch(world, staying.front());
   touch(world, outside(port));
   remember(world, outside(port), staying);
@@ -204,9 +207,11 @@ void reconnect(World& world, int entity, Location location) {
     if (target != kNone && (is_own || !is_within(world, port_of(target), entity))) {
       merge(world, target, outside(port));
       world.entities.edit(port).former.clear();
-      world.entities.edit(port).away = false;
       any_joined = true;
     }
+    // Undoing a `disconnect` that changed nothing changes nothing.
+    any_joined = any_joined || (world.entities[port].away && world.entities[port].former.empty());
+    if (world.entities[port].former.empty()) world.entities.edit(port).away = false;
     any_joined = any_joined || (is_own && world.junctions[junction_of(world, outside(port))].terminals.size() > 1);
   }
   if (any_joined) return;
@@ -228,11 +233,22 @@ void count_links(World& world, const std::vector<std::vector<Terminal>>& links, 
 
 bool are_connected(const World& world, int port, int other) {
   std::set<int> seen;
+  std::set<int> visited;
   std::vector<int> waiting{port};
   while (!waiting.empty()) {
     const int next = waiting.back();
     waiting.pop_back();
     if (next == other) return true;
+    if (!visited.insert(next).second) continue;
+    // Only a part that the port lies within, or the scenario, can have joined it in a mode.
+    for (int part = world.entities[next].parent; part != kNone; part = world.entities[part].parent) {
+      const int body = world.entities[part].body;
+      if (body == kNone || !world.readers[body].lowered) continue;
+      for (const std::vector<Terminal>& link : world.readers[body].lowered->links) {
+        if (std::ranges::count(link, next, port_of) > 0)
+          std::ranges::transform(link, std::back_inserter(waiting), port_of);
+      }
+    }
     for (const int junction : world.entities[next].junctions) {
       if (junction == kNone || !seen.insert(junction).second) continue;
       for (const Terminal terminal : world.junctions[junction].terminals) waiting.push_back(port_of(terminal));

@@ -84,9 +84,10 @@ struct World {
   Index<std::pair<double, int>, bool> schedule;       ///< Islands, by how far they have stepped.
   Index<std::pair<double, int>, bool> interruptions;  ///< Those of them that must restart there.
   Index<WatchKey, int> watches;
-  Index<int, bool> listeners;                      ///< The readers of `on` blocks.
-  Index<int, bool> unwatched;                      ///< Conditions that no crossing will bring up to date.
-  Index<int, std::shared_ptr<const Facts>> facts;  ///< By relation.
+  Index<std::pair<int, std::vector<double>>, int> candidates;  ///< By process and participants.
+  Index<int, bool> listeners;                                  ///< The readers of `on` blocks.
+  Index<int, bool> unwatched;                                  ///< Conditions that no crossing will bring up to date.
+  Index<int, std::shared_ptr<const Facts>> facts;              ///< By relation.
   Index<std::pair<int, Facts::Tuple>, bool> told;
 
   Counters counters;
@@ -98,8 +99,8 @@ struct World {
   template <class Self>
   static auto journals(Self& self) {
     return std::tie(self.cells, self.edges, self.entities, self.junctions, self.readers, self.islands, self.added,
-                    self.population, self.timers, self.schedule, self.interruptions, self.watches, self.listeners,
-                    self.unwatched, self.facts, self.told);
+                    self.population, self.timers, self.schedule, self.interruptions, self.watches, self.candidates,
+                    self.listeners, self.unwatched, self.facts, self.told);
   }
 };
 

@@ -122,6 +122,11 @@ TEST_CASE("endless recursion fails, and an endless loop stops the world until a 
   bench.run("n := 0; wait 1 s");
 }
 
+TEST_CASE("recursion that branches without waiting is stopped") {
+  Bench bench{"action split(n: Int) { if n > 0 { split(n - 1); split(n - 1) } }"};
+  CHECK(bench.attempt("split(60)")->reason == Reason::kNeverSettles);
+}
+
 TEST_CASE("a fork goes on bit for bit, running actions and all, however time is cut up") {
   Bench original{
       R"(input drive = 0; var x: Real = 2; var v: Real = 0; der(x) = v; der(v) = 5 * (1 - x^2) * v - x + drive

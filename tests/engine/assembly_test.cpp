@@ -118,6 +118,13 @@ TEST_CASE("a junction that has lost a port is exposed until it regains one") {
   CHECK(bench["connected(r.a, q.a) and not exposed(p.a)"] == 1);
 }
 
+TEST_CASE("disconnections may be undone in any order") {
+  Bench bench{circuit("p: Resistor; q: Resistor; never: Resistor; connect p.a, q.a")};
+  bench.run("disconnect p; disconnect q; reconnect q; reconnect p");
+  CHECK(bench["connected(p.a, q.a)"] == 1);
+  CHECK(bench.attempt("reconnect never")->reason == Reason::kImpossibleConnection);
+}
+
 TEST_CASE("a connection in a mode lasts as long as the mode") {
   Bench bench{
       "part Relay { port a: Pin; port b: Pin; input on = false; if on { connect a, b } else { a.i = 0; b.i = 0 } }\n" +
@@ -126,6 +133,7 @@ TEST_CASE("a connection in a mode lasts as long as the mode") {
   CHECK(bench["r.i"] == 0);
   bench.run("k.on := true");
   CHECK(bench["k.b.i"] == Approx(-3));
+  CHECK(bench["connected(s.a, r.a)"] == 1);
   bench.run("k.on := false");
   CHECK(bench["r.i"] == 0);
 }

@@ -71,6 +71,40 @@ TEST_CASE("poor guesses are overcome") {
   SUBCASE("but the guess picks the root") { CHECK(Bench{"var x: Real = -1; x^2 = 4"}["x"] == Approx(-2)); }
 }
 
+TEST_CASE("comparisons in equations find their sides, whatever the guess") {
+  SUBCASE("an odd square law") { CHECK(Bench{"var q: Real; sign(q) * q^2 = -4"}["q"] == Approx(-2)); }
+  SUBCASE("a guarded root") {
+    CHECK(Bench{"var x: Real = 1; var w: Real; x = -2; w = if x > 0 then sqrt(x) else 7"}["w"] == 7);
+  }
+  SUBCASE("a saturation in a loop") {
+    Bench bench{
+        "input u = 5; var x: Real; var y: Real; y = if x > 1 then 1 else if x < -1 then -1 else x; x = 1000 * (u - y)"};
+    bench.run("u := 0.5");
+    CHECK(bench["y"] == Approx(500.0 / 1001));
+  }
+}
+
+TEST_CASE("what starts from rest on a boundary does not seem to cross it") {
+  Bench bench{R"(var a: Real = 0; var b: Real = 0; var c: Real = 0; var d: Real = 0
+    der(a) = 1 - cos(time / 1 s); der(b) = a - b; der(c) = b - c; der(d) = sin(time / 1 s) - d / 100
+    when a < 0 or b < 0 or c < 0 or d < 0 { emit below })"};
+  bench.run("wait 3 s");
+  CHECK(bench.count(EventKind::kEmit) == 0);
+}
+
+TEST_CASE("a small signal that was given its size is not swamped by a large one of its kind") {
+  Bench bench{circuit(R"(big: Capacitor(c = 1 MF, v = 1 kV); small: Capacitor(v = 1 uV); r: Resistor
+                         connect big.b, small.b, r.b, ground.a; connect small.a, r.a)")};
+  bench.run("wait 2 s");
+  CHECK(bench["small.v"] * 1e6 == Approx(std::exp(-2.0)).epsilon(1e-5));
+}
+
+TEST_CASE("the derivative of an input is the slope of its ramp") {
+  Bench bench{"input u = 0 m; var x = 0 m; der(x) = der(u)"};
+  bench.run("ramp u to 2 m over 1 s; wait 1 s");
+  CHECK(bench["x"] == Approx(2));
+}
+
 TEST_CASE("initial equations override start values, and states with none give way first") {
   Bench steady{"var t = 290 K; var meter = 5 J; 1 s * der(t) = 350 K - t; der(meter) = 1 W; initial der(t) = 0"};
   CHECK(steady["t"] == Approx(350));
@@ -94,6 +128,75 @@ TEST_CASE("a pulse that depends on time alone is not stepped over") {
   bench.run("wait 100 s");
   CHECK(bench["a"] == Approx(0.5));
   CHECK(bench["b"] == Approx(16 * 2 * (std::sqrt(0.19) - 0.9 * std::acos(0.9))));
+}
+
+TEST_CASE("a bump in a table is not stepped over by a state that moves evenly") {
+  Bench bench{"var x: Real = 0; var area: Real = 0; der(x) = 1 s^-1; der(area) = table(x, [50, 51, 52], [0, 1, 0])"};
+  bench.run("wait 100 s");
+  CHECK(bench["area"] == Approx(1));
+}
+
+TEST_CASE("a sharp kink in an algebraic row is crossed in both directions") {
+  Bench bench{"var x: Real = 0; var y: Real; der(x) = cos(time / 1 s); max(y, 5000 * y) = x - 0.5"};
+  bench.run("wait 8 s");
+  CHECK(bench["y"] * 5000 == Approx(std::sin(8.0) - 0.5).epsilon(1e-2));
+  bench.run("wait 2 s");
+  CHECK(bench["y"] == Approx(std::sin(10.0) - 0.5).epsilon(1e-5));
+}
+
+TEST_CASE("a row that is nonlinear in a rate starts from that rate") {
+  Bench bench{"var x: Real = 0; var y: Real; y = max(1000 * (der(x) - 2), -1); y + der(x) / 1000 = 500.0025"};
+  bench.run("wait 2 s");
+  CHECK(bench["x"] == Approx(5));
+}
+
+TEST_CASE("a bridge of exponential diodes goes on while its source floats") {
+  Bench bench{"part Junction extends TwoPin { i = 1 pA * (exp((a.v - b.v) / 25 mV) - 1) }\n" + circuit(R"(
+    s: Source(v = 10 V * sin(100 * pi * time / 1 s)); lead: Resistor; c: Capacitor(c = 1 mF); load: Resistor(r = 100 ohm)
+    for n in 1..4 { d[n]: Junction }
+    connect s.a, lead.a; connect lead.b, d[1].a, d[3].b; connect s.b, d[2].a, d[4].b
+    connect d[1].b, d[2].b, c.a, load.a; connect d[3].a, d[4].a, c.b, load.b, ground.a)")};
+  bench.run("wait 98 ms");
+  const double before = bench["c.v"];
+  CHECK(before > 8);
+  // All four diodes block around the source's zero, so the store only feeds its load.
+  bench.run("wait 4 ms");
+  CHECK(bench["c.v"] == Approx(before * std::exp(-0.04)).epsilon(1e-5));
+}
+
+TEST_CASE("a first step that runs away up an exponential sets no sizes") {
+  for (int start = 0; start < 40; ++start) {
+    Bench bench{R"(input phase = 0; var v: Real = 7.5; var e: Real = 0; var i: Real; der(v) = 1e4 * i - 10 * v
+                   e = 10 * sin(314 * time / 1 s + phase); i = 1e-12 * (exp((e - 10 * i - v) / 0.026) - 1))"};
+    bench.run("phase := " + std::to_string(start * 0.025) + "; wait 10 ms");
+    // A diode cannot charge its store above the peak of its source.
+    CHECK(bench["v > 7 and v < 10"] == 1);
+  }
+}
+
+TEST_CASE("what starts from nothing at a kink is reached in a few steps") {
+  Bench bench{"var x: Real = 0; var y: Real = 0; der(x) = 1 s^-1; der(y) = max(0, x - 7)"};
+  bench.run("wait 10 s");
+  CHECK(bench["y"] == Approx(4.5));
+  CHECK(bench.simulation().statistics().restarts == 1);
+}
+
+TEST_CASE("a transient too quick for the resolution of time dies out") {
+  Bench bench{"input u = 0; var x = 0; 1 ns * der(x) = u - x"};
+  bench.run("wait 1e6 s; u := 1; wait 1 s");
+  CHECK(bench["x"] == Approx(1));
+}
+
+TEST_CASE("an observer finds a condition that holds for a small part of a step") {
+  Bench bench{"var h = 0 m; var v = 100 m/s; der(h) = v; der(v) = -2 m/s^2"};
+  Simulation& simulation = bench.simulation();
+  const auto near_top = check_expression(simulation.program(), {"c.isq", "h > 2499.99 m"}, {});
+  std::optional<double> found;
+  while (!found && simulation.time() < 100) {
+    found = simulation.first_time(**near_top, simulation.time(), simulation.horizon());
+    REQUIRE(simulation.advance(simulation.horizon()));
+  }
+  CHECK(found.value_or(0) == Approx(49.9).epsilon(1e-4));
 }
 
 TEST_CASE("an algebraic pole stops the world") {

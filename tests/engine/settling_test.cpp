@@ -87,6 +87,40 @@ TEST_CASE("a process runs for each pair that meets its condition, and ends with 
   CHECK(bench["active(Long)"] == 0);
 }
 
+TEST_CASE("a process's own block runs in the round in which it ends") {
+  Bench bench{R"(process Count() when time < 3 s { discrete n = 0; when time >= 3 s { n := n + 1; emit last } }
+    scenario S { })"};
+  bench.run("wait 5 s");
+  CHECK(bench.count(EventKind::kEmit, "last") == 1);
+}
+
+TEST_CASE("a part that is removed and put back in one block has its processes once") {
+  Bench bench{"part T { total h: W }\nprocess Heat(t: T) when true { t.h += 1 W }\nscenario S { t: T }"};
+  bench.run("atomic { remove t; add t }");
+  CHECK(bench["t.h"] == 1);
+  bench.run("atomic { remove t; add t: T }");
+  CHECK(bench["t.h"] == 1);
+  CHECK(bench.events(EventKind::kEnd).back().subject == "t");
+}
+
+TEST_CASE("a transition's block reads the names of the mode that it leaves") {
+  Bench bench{"discrete saved = 0 s; mode A { let twice = 2 * time; after 2 s -> B { saved := twice } }; mode B { }"};
+  bench.run("wait 3 s");
+  CHECK(bench["saved"] == 4);
+}
+
+TEST_CASE("a condition can compare a solved value with what it was just before") {
+  Bench bench{"input u = 0; var z: Real; z = 2 * u; when z > pre(z) + 1 { emit leap }"};
+  bench.run("wait 1 s; u := 1; wait 1 s; u := 1.1; wait 1 s; u := 3; wait 1 s");
+  CHECK(bench.count(EventKind::kEmit) == 2);
+}
+
+TEST_CASE("a value that would take a following input out of its range is refused") {
+  Bench bench{"part P { input x = 0 in 0..1 }\nscenario S { input u = 0; p: P(x = 2 * u) }"};
+  CHECK(bench.attempt("u := 1")->reason == Reason::kOutOfRange);
+  CHECK(bench["p.x"] == 0);
+}
+
 TEST_CASE("a hazard that lasts no time is reported, unless the world never sees it") {
   Bench bench{"part Lid { input open = false }\nhazard Open(lid: Lid) when lid.open\nscenario S { lid: Lid }"};
   bench.run("atomic { lid.open := true; lid.open := false }");
