@@ -68,7 +68,10 @@ std::optional<Fault> meet_initial_rows(Instant& instant, const Structure& struct
     for (int order = 0; order <= structure.offsets.columns[column]; ++order) {
       places.push_back(equations.place(column, order));
       const bool given = order == 0 && !instant.unknowns[column].gives_way;
-      ranks.push_back(instant.is_state(places.back()) ? (given ? 3 : 1) + (named[column] ? 0 : 1) : 0);
+      const int rank = (given ? 3 : 1) + (named[column] ? 0 : 1);
+      // Of two start values that serve alike, a zero is the likelier to be there only for its unit.
+      const bool is_zero = instant.point[places.back()] == 0;
+      ranks.push_back(instant.is_state(places.back()) ? 2 * rank + (is_zero ? 0 : 1) : 0);
     }
   }
   Subsystem block = regular_block(instant, equations, outputs, places, std::move(ranks));

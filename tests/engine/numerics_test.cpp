@@ -109,6 +109,7 @@ TEST_CASE("initial equations override start values, and states with none give wa
   Bench steady{"var t = 290 K; var meter = 5 J; 1 s * der(t) = 350 K - t; der(meter) = 1 W; initial der(t) = 0"};
   CHECK(steady["t"] == Approx(350));
   CHECK(steady["meter"] == 5);
+  CHECK(Bench{"var x = 1 m; var w = 0 m; der(x) = 0; der(w) = 0; initial w = 2 * x"}["w"] == Approx(2));
   Bench tied{"var a = 3 m; var b: m; var f: m/s; der(a) = f; der(b) = -f; a = b"};
   CHECK(tied["b"] == Approx(3));
 }
