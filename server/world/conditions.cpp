@@ -147,9 +147,9 @@ double value_of(World& world, Evaluator& evaluator, int reader) {
 
 void evaluate(World& world, int reader) {
   const Kind kind = world.readers[reader].kind;
-  if (kind == Kind::kFree || kind == Kind::kOn || kind == Kind::kRamp || kind == Kind::kHold ||
-      world.readers[reader].asleep)
-    return;
+  // A reader can be removed while it is stale, and its place taken by a watch or a body.
+  if (kind == Kind::kFree || kind == Kind::kWatch || kind == Kind::kBody) return;
+  if (kind == Kind::kOn || kind == Kind::kRamp || kind == Kind::kHold || world.readers[reader].asleep) return;
   ++world.work;
   if (kind == Kind::kBinding) return update_binding(world, reader);
   if (kind == Kind::kRules) return apply_rules(world, reader);
