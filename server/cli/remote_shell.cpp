@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <isqs/client.hpp>
 
+#include "formats/bundle.hpp"
 #include "formats/model.hpp"
 #include "formats/text_file.hpp"
 
@@ -205,7 +206,8 @@ Result<v1::CreateSessionRequest> request_for(const WorldOptions& world) {
   if (!main) return main.error();
   attach(*main, request.mutable_source()->mutable_main());
   for (const ImportedSource& imported : model->sources.imports) {
-    if (!imported.request.bundled) attach(imported.file, request.mutable_source()->add_imports());
+    if (imported.file.name.starts_with(kBundledDomainFolder)) continue;
+    attach(imported.file, request.mutable_source()->add_imports());
   }
   return request;
 }

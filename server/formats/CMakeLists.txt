@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 isqs_library(formats isqs_cognition PRIVATE nlohmann_json::nlohmann_json)
 
-file(GLOB bundled CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/domains/*.isq ${PROJECT_SOURCE_DIR}/scenarios/*.isq)
+file(GLOB_RECURSE bundled CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/domains/*.isq ${PROJECT_SOURCE_DIR}/scenarios/*.isq)
 # The list is a dependency too, so that a file that is deleted leaves the bundle.
 file(CONFIGURE OUTPUT bundle.list CONTENT "${bundled}")
 add_custom_command(

@@ -32,24 +32,30 @@ std::string names_of(std::span<const BundledFile> files) {
   return names;
 }
 
-/// The brackets keep a bundled file apart from a user's file of the same name.
 SourceFile bundled_source(std::string_view folder, const BundledFile& file) {
-  return {fmt::format("<{}>/{}.isq", folder, file.name), std::string(file.text)};
-}
-
-Result<SourceFile> import_bundled(const Import& request) {
-  if (const BundledFile* file = find_bundled(bundled_domains(), request.name)) return bundled_source("domains", *file);
-  return Error{Reason::kInvalidModel,
-               fmt::format("there is no bundled domain {0}; there are {1}. For a file, write import \"{0}.isq\"",
-                           request.name, names_of(bundled_domains()))};
+  return {fmt::format("{}{}.isq", folder, file.name), std::string(file.text)};
 }
 
 fs::path imported_path(const Import& request) {
   return (fs::path(request.importer).parent_path() / request.name).lexically_normal();
 }
 
+bool wants_bundled(const Import& request) {
+  return request.bundled || request.importer.starts_with(kBundledDomainFolder);
+}
+
+Result<SourceFile> import_bundled(const Import& request) {
+  const fs::path section = imported_path(request).lexically_relative(kBundledDomainFolder).replace_extension();
+  const BundledFile* file = request.bundled ? find_bundled(bundled_domains(), request.name)
+                                            : find_bundled(bundled_domain_sections(), section.string());
+  if (file != nullptr) return bundled_source(kBundledDomainFolder, *file);
+  return Error{Reason::kInvalidModel,
+               fmt::format("there is no bundled domain {0}; there are {1}. For a file, write import \"{0}.isq\"",
+                           request.name, names_of(bundled_domains()))};
+}
+
 Result<SourceFile> import_given(const Import& request, const SourceFile& main, const std::vector<SourceFile>& files) {
-  if (request.bundled) return import_bundled(request);
+  if (wants_bundled(request)) return import_bundled(request);
   const std::string wanted = imported_path(request).string();
   const auto is_wanted = [&](const SourceFile& file) {
     const std::string name = fs::path(file.name).lexically_normal().string();
@@ -69,7 +75,7 @@ class DiskLoader {
   explicit DiskLoader(const std::string& main) { name_of(main); }
 
   Result<SourceFile> operator()(const Import& request) {
-    if (request.bundled) return import_bundled(request);
+    if (wants_bundled(request)) return import_bundled(request);
     auto file = read_text_file(name_of(imported_path(request)));
     if (!file) return file;
     return as_isq(std::move(*file));
@@ -135,7 +141,7 @@ Result<Model> load_bundled_model(std::string_view name) {
     return Error{Reason::kUnknownName, fmt::format("there is no bundled scenario {}; there are {}", quote(name),
                                                    names_of(bundled_scenarios()))};
   }
-  return load_model_text(bundled_source("scenarios", *file));
+  return load_model_text(bundled_source("<scenarios>/", *file));
 }
 
 Result<Model> load_model_text(const SourceFile& source, const std::vector<SourceFile>& files) {

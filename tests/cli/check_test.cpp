@@ -36,6 +36,13 @@ TEST_CASE_FIXTURE(Workspace, "the check makes the parts, and finds what only tha
   CHECK(run("isqs check m.isq --set k=0.5").status == 0);
 }
 
+TEST_CASE_FIXTURE(Workspace, "a file of the user's is never taken for a section of a bundled domain") {
+  write("main.isq", "import electrical\nimport \"electrical/wiring.isq\"\nscenario S { a: Resistor; b: Mine }");
+  CHECK(has(run("isqs check main.isq").err, "cannot import"));
+  write("electrical/wiring.isq", "part Mine { }");
+  CHECK(run("isqs check main.isq").status == 0);
+}
+
 TEST_CASE_FIXTURE(Workspace, "an import is beside its importer, and is one file however it is reached") {
   write("plant/lib/weight.isq", "import \"../main.isq\"\npart Weight { parameter mass = 1 kg }");
   write("plant/lib/load.isq", "import \"weight.isq\"\npart Load extends Weight { }");
