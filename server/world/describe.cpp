@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "language/check.hpp"
+#include "solver/island.hpp"
 #include "world/observe.hpp"
 #include "world/wiring.hpp"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/derivative.hpp"
+#include "solver/island.hpp"
 #include "world/body.hpp"
 
 namespace isqs {
@@ -34,10 +35,13 @@ const Island* Gauge::island_of(int cell, bool with_step) {
   if (island == kNone || world_.islands[island].halted) return nullptr;
   const Island* solver = world_.islands[island].solver.get();
   if (!with_step || solver->has_step()) return solver;
-  const auto [copy, is_new] = stepped_.try_emplace(island, *solver);
-  Counters ignored;
-  if (is_new) copy->second.step(kInfinity, ignored);
-  return &copy->second;
+  std::shared_ptr<Island>& copy = stepped_[island];
+  if (!copy) {
+    copy = std::make_shared<Island>(*solver);
+    Counters ignored;
+    copy->step(kInfinity, ignored);
+  }
+  return copy.get();
 }
 
 double Gauge::read(int cell, int order, double time) {

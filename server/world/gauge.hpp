@@ -47,7 +47,8 @@ class Gauge {
 
   const World& world_;
   double time_;
-  std::map<int, Island> stepped_;  ///< Copies of islands that had not yet taken the step that a slope needs.
+  /// Copies of islands that had not yet taken the step that a slope needs.
+  std::map<int, std::shared_ptr<Island>> stepped_;
 };
 
 }  // namespace isqs

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/island.hpp"
 #include "world/assembly.hpp"
 #include "world/body.hpp"
 #include "world/evaluator.hpp"

@@ -7,11 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "solver/island.hpp"
+#include "solver/system.hpp"
+#include "solver/watch.hpp"
 #include "world/layout.hpp"
 #include "world/value.hpp"
 
 namespace isqs {
+
+class Island;
 
 constexpr int kNone = -1;
 
