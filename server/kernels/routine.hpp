@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <span>
-#include <vector>
 
 #include "kernels/graph.hpp"
+#include "kernels/quad.hpp"
 
 namespace isqs {
 
@@ -21,31 +23,30 @@ struct Point {
   int stride = 0;
 };
 
-/// Straight-line code that computes some nodes of a graph for many instances at once.
+/// Four points side by side, so that an instance reads each of its unknowns at all of them in one load.
+struct Points {
+  std::array<double, 4> times{};
+  const Quad* values = nullptr;
+  int stride = 0;
+};
+
+/// Computes some nodes of a graph for many instances at once. It is interpreted until it has run enough to repay
+/// its translation to machine code, which gives the same bits. Threads may share it.
 class Routine {
  public:
   Routine() = default;
   Routine(const Graph& graph, std::span<const NodeId> outputs);
 
   /// Writes output `o` of instance `i` to `out[o * count + i]`.
-  void store(const Lanes& lanes, const Point& point, double* out) const { run(lanes, point, nullptr, 0, out); }
-  /// Adds it to `out[rows[o * count + i]]`. The row `unwanted` is left with any value.
-  void accumulate(const Lanes& lanes, const Point& point, const int* rows, int unwanted, double* out) const {
-    run(lanes, point, rows, unwanted, out);
-  }
+  void store(const Lanes& lanes, const Point& point, double* out) const;
+  /// Adds it to `out[rows[o * count + i]]`, unless that row is `unwanted`.
+  void accumulate(const Lanes& lanes, const Point& point, const int* rows, int unwanted, double* out) const;
+  void accumulate(const Lanes& lanes, const Points& points, const int* rows, int unwanted, Quad* out) const;
 
  private:
-  struct Instruction {
-    Node node;  ///< Its operands are registers.
-    int target = 0;
-  };
+  struct Code;
 
-  void run(const Lanes& lanes, const Point& point, const int* rows, int unwanted, double* out) const;
-
-  std::vector<Instruction> uniform_;  ///< Constants and time, which are the same in every lane.
-  std::vector<Instruction> code_;
-  std::vector<int> outputs_;
-  int registers_ = 0;
+  std::shared_ptr<Code> code_;
 };
 
 }  // namespace isqs
