@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 namespace isqs {
@@ -41,6 +42,9 @@ Equations::Equations(std::shared_ptr<const System> system, std::shared_ptr<const
   }
   first_extra_ = outputs();
   for (const int row : extra_rows) add_output(-1, {.plain = row}, 0);
+
+  as_written_ = outputs() == system_->rows && std::ssize(sources_) == outputs();
+  for (int i = 0; as_written_ && i < outputs(); ++i) as_written_ = sources_[i].index == i && sources_[i].weight == 1;
 
   depth_ = highest_needed_ + 2;
   for (const Batch& batch : system_->equations) add_layers(batch);
@@ -142,35 +146,44 @@ std::vector<int> Equations::sources(int output) const {
   return rows;
 }
 
-void Equations::residuals(double time, const std::vector<double>& point, std::vector<double>& scratch,
-                          double* out) const {
-  const std::size_t size = static_cast<std::size_t>(highest_needed_ + 1) * stride();
-  if (scratch.size() < size) scratch.resize(size);
-  std::fill_n(scratch.begin(), size, 0.0);
+template <class At, class Numbers>
+void Equations::evaluate(const At& at, Numbers& scratch, typename Numbers::value_type* out) const {
+  using Number = typename Numbers::value_type;
+  const std::size_t size = as_written_ ? outputs() : static_cast<std::size_t>(highest_needed_ + 1) * stride();
+  if (!as_written_ && scratch.size() < size) scratch.resize(size);
+  Number* const sums = as_written_ ? out : scratch.data();
+  if (size > 0) std::memset(sums, 0, size * sizeof(Number));
   for (const Layer& layer : layers_) {
-    layer.code->residuals.accumulate(layer.lanes, {time, point.data(), columns()}, layer.rows, system_->rows,
-                                     &scratch[static_cast<std::size_t>(layer.order) * stride()]);
+    layer.code->residuals.accumulate(layer.lanes, at, layer.rows, system_->rows, sums + layer.order * stride());
   }
+  if (as_written_) return;
   for (int row = system_->rows + 1; row < stride(); ++row) {
     const Pin& pin = pins_[row - system_->rows - 1];
     for (int order = 0; order <= needed_[row]; ++order) {
-      double sum = 0;
-      for (const auto& [column, weight] : pin.weights) sum += weight * point[place(column, order)];
-      scratch[order * stride() + row] = order == 0 ? sum - pin.target : sum;
+      Number& sum = sums[order * stride() + row];
+      for (const auto& [column, weight] : pin.weights) sum += weight * at.values[order * at.stride + column];
+      if (order == 0) sum -= pin.target;
     }
   }
   if (std::ssize(sources_) == outputs()) {
-    for (const Source& source : sources_) *out++ = source.weight * scratch[source.index];
+    for (const Source& source : sources_) *out++ = source.weight * sums[source.index];
     return;
   }
   for (int output = 0; output < outputs(); ++output) {
-    double sum = 0;
+    Number sum{};
     for (int i = source_starts_[output]; i < source_starts_[output + 1]; ++i) {
-      sum += sources_[i].weight * scratch[sources_[i].index];
+      sum += sources_[i].weight * sums[sources_[i].index];
     }
     out[output] = sum;
   }
 }
+
+void Equations::residuals(double time, const std::vector<double>& point, std::vector<double>& scratch,
+                          double* out) const {
+  evaluate(Point{time, point.data(), columns()}, scratch, out);
+}
+
+void Equations::residuals(const Points& points, Quads& scratch, Quad* out) const { evaluate(points, scratch, out); }
 
 void Equations::jacobian(double time, const std::vector<double>& point, std::vector<double>& scratch,
                          std::vector<double>& out) const {

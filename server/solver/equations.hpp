@@ -71,6 +71,8 @@ class Equations {
   const std::vector<Entry>& entries() const { return entries_; }
 
   void residuals(double time, const std::vector<double>& point, std::vector<double>& scratch, double* out) const;
+  /// At four points. `out` must have room for the outputs.
+  void residuals(const Points& points, Quads& scratch, Quad* out) const;
   void jacobian(double time, const std::vector<double>& point, std::vector<double>& scratch,
                 std::vector<double>& out) const;
   /// For each output, how far it may move when each place moves by its `amounts`.
@@ -98,6 +100,8 @@ class Equations {
   void add_output(int index, const Row& row, int order);
   void add_layers(const Batch& batch);
   void collect_entries(const std::vector<Row>& rows);
+  template <class At, class Numbers>
+  void evaluate(const At& at, Numbers& scratch, typename Numbers::value_type* out) const;
   int stride() const { return static_cast<int>(needed_.size()); }
 
   std::shared_ptr<const System> system_;
@@ -114,6 +118,7 @@ class Equations {
   int first_extra_ = 0;
   std::vector<int> source_starts_{0};
   std::vector<Source> sources_;
+  bool as_written_ = false;  ///< The outputs are just the system's rows.
 
   std::vector<Entry> entries_;
   std::vector<Source> entry_sources_;

@@ -6,6 +6,7 @@
 namespace isqs {
 namespace {
 
+constexpr double kFaint = 1e-8;
 constexpr double kNudge = 1e-3;
 constexpr double kNudgeFromNothing = 1e-6;
 
@@ -88,6 +89,19 @@ void Instant::nudge(int place, int key) {
   point[place] += key % 2 == 0 ? amount : -amount;
 }
 
+// A slope that has faded, as a blocking diode's does, still gives the matrix full rank, but decides nothing.
+void Instant::drop_faint_entries(const Equations& equations, std::vector<double>& values) const {
+  std::vector<double> amounts(point.size());
+  for (std::size_t place = 0; place < point.size(); ++place)
+    amounts[place] = std::max(sizes[place], std::fabs(point[place]));
+  const std::vector<double> terms = equations.sensitivity(values, amounts);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Equations::Entry& entry = equations.entries()[i];
+    if (!entry.nonlinear || entry.order > 0 || amounts[entry.column] == 0) continue;
+    if (std::fabs(values[i]) * amounts[entry.column] < kFaint * terms[entry.output]) values[i] = 0;
+  }
+}
+
 std::vector<double> Instant::nearby_jacobian(const Equations& equations, bool move_states) {
   fit(equations);
   const std::vector<double> here = point;
@@ -98,6 +112,7 @@ std::vector<double> Instant::nearby_jacobian(const Equations& equations, bool mo
     }
     std::vector<double> values = jacobian(equations);
     point = here;
+    if (coarse) drop_faint_entries(equations, values);
     return values;
   };
   std::vector<double> values = moved(0);

@@ -27,6 +27,8 @@ struct Instant {
   std::vector<double> jacobian(const Equations& equations);
   /// The Jacobian a little way off, where it is singular only if it is so nearly everywhere.
   std::vector<double> nearby_jacobian(const Equations& equations, bool move_states);
+  /// Zeroes the slopes that cannot move their rows, at the sizes that the unknowns have had.
+  void drop_faint_entries(const Equations& equations, std::vector<double>& values) const;
   /// Moves a guess a little, the same way for the same key.
   void nudge(int place, int key);
   /// Makes room for the derivatives that the equations use.

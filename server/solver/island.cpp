@@ -50,6 +50,7 @@ std::variant<Island, Fault> Island::restart(Start start, std::vector<StateJump>&
 
   Island island;
   island.coarse_ = coarse;
+  island.follows_coarse_ = previous != nullptr && previous->coarse_;
   island.knowns_ = instant.knowns;
   island.structure_ = std::make_shared<const Structure>(std::move(std::get<Restart>(outcome).structure));
   island.orders_ = std::make_shared<const std::vector<int>>(instant.orders);
@@ -59,7 +60,8 @@ std::variant<Island, Fault> Island::restart(Start start, std::vector<StateJump>&
     dummies = choose_dummies(*island.structure_, instant.jacobian(equations), instant.sizes, instant.orders, {});
   }
   const auto pattern = previous ? previous->radau_.system().pattern() : nullptr;
-  island.radau_ = Radau(std::make_shared<const ReducedSystem>(island.structure_, std::move(dummies), pattern), instant);
+  island.radau_ = Radau(std::make_shared<const ReducedSystem>(island.structure_, std::move(dummies), pattern), instant,
+                        previous ? &previous->radau_ : nullptr);
   island.watches_ = Watches(start.system, instant.knowns, std::move(start.watches), start.tolerance);
   island.began_ = island.end_ = start.time;
   island.next_length_ = kFirstStep;
@@ -99,8 +101,9 @@ Island::Progress Island::find_step(double length, Counters& counters) {
     length = (start + length) - start;
     const Radau::Attempt attempt = radau_.attempt(length, counters);
     if (attempt.undefined && start > began_ && watches_.any_at_boundary()) return Progress::kAtBoundary;
-    const bool adrift = radau_.scales().is_adrift() ||
-                        (attempt.undefined && length < kShortShare * start && radau_.scales().is_swamped());
+    // What was adrift, and has been solved for afresh, may have come to rest where it is adrift again.
+    const bool suspect = (attempt.undefined && length < kShortShare * start) || (follows_coarse_ && start == began_);
+    const bool adrift = radau_.scales().is_adrift() || (suspect && radau_.scales().is_swamped());
     if (adrift && (start > began_ || !coarse_)) return Progress::kAdrift;
     if (!attempt.converged || attempt.undefined) {
       length *= rejected ? 0.25 : 0.5;
@@ -253,7 +256,6 @@ std::optional<Island> Island::stepped_to(double time, Counters& counters) const 
     return std::nullopt;
   }
   Island copy = *this;
-  copy.radau_.forget_pivots();
   const Radau::Attempt attempt = copy.radau_.attempt(time - radau_.start(), counters);
   if (!attempt.converged || attempt.undefined) return std::nullopt;
   return copy;

@@ -79,6 +79,7 @@ class Island {
   bool searched_ = false;  ///< The step that it holds has been searched for interruptions.
   bool interrupted_ = false;
   bool coarse_ = false;  ///< It restarted because rounding had swamped a value.
+  bool follows_coarse_ = false;
   std::optional<Watches::Crossing> crossing_;
   std::optional<Progress> stuck_;
   int collapses_ = 0;  ///< In close succession, over restarts.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/wide.hpp"
+
 namespace isqs {
 namespace {
 
@@ -28,15 +30,59 @@ constexpr double kSlowContraction = 0.01;
 // Turns the response to the defect at a step's start into the size of the interpolant's error.
 constexpr double kStartDefectWeight = 0.25;
 
-void combine(const std::array<double, 3>& weights, const std::array<std::vector<double>, 3>& stages,
-             std::vector<double>& out) {
-  const double* __restrict first = stages[0].data();
-  const double* __restrict second = stages[1].data();
-  const double* __restrict third = stages[2].data();
-  const auto [a, b, c] = weights;
-  double* __restrict result = out.data();
-  const std::size_t size = out.size();
-  for (std::size_t i = 0; i < size; ++i) result[i] = a * first[i] + b * second[i] + c * third[i];
+constexpr std::array<double, 4> kShares{kRadauNodes[0], kRadauNodes[1], kRadauNodes[2], kRadauProbe};
+
+using Weights = std::array<double, 3>;
+
+[[gnu::always_inline]] inline double combined(const Weights& weights, const Quad& stages) {
+  return weights[0] * stages[0] + weights[1] * stages[1] + weights[2] * stages[2];
+}
+
+/// Makes each lane of a quad a weighted sum of the first three of another.
+class Mixer {
+ public:
+  template <class WeightsOfLane>
+  explicit Mixer(WeightsOfLane weights_of) {
+    for (int lane = 0; lane < 4; ++lane) {
+      const Weights weights = weights_of(lane);
+      first_[lane] = weights[0];
+      second_[lane] = weights[1];
+      third_[lane] = weights[2];
+    }
+  }
+
+  [[gnu::always_inline]] Quad operator()(double a, double b, double c) const {
+    return first_ * a + second_ * b + third_ * c;
+  }
+  [[gnu::always_inline]] Quad operator()(const Quad& stages) const { return (*this)(stages[0], stages[1], stages[2]); }
+
+ private:
+  Quad first_{};
+  Quad second_{};
+  Quad third_{};
+};
+
+const Weights& probe_weights() {
+  static const Weights weights = radau_weights(kRadauProbe, 0);
+  return weights;
+}
+
+/// From the stages to the lanes of a `StageLu`.
+const Mixer& from_stages() {
+  static const Mixer mixer([](int lane) { return lane == 1 ? Weights{} : kFromStages[std::max(0, lane - 1)]; });
+  return mixer;
+}
+
+const Mixer& to_stages() {
+  static const Mixer mixer([](int lane) {
+    if (lane < 3) return kToStages[lane];
+    Weights weights{};
+    for (int i = 0; i < 3; ++i) {
+      for (int stage = 0; stage < 3; ++stage) weights[i] += probe_weights()[stage] * kToStages[stage][i];
+    }
+    return weights;
+  });
+  return mixer;
 }
 
 std::array<double, 3> rate_weights(double share, double length) {
@@ -59,40 +105,51 @@ std::array<double, 3> radau_weights(double share, int derivative) {
   return weights;
 }
 
-Radau::Radau(std::shared_ptr<const ReducedSystem> system, const Instant& instant)
+Radau::Radau(std::shared_ptr<const ReducedSystem> system, const Instant& instant, const Radau* previous)
     : system_(std::move(system)), start_(instant.time) {
   system_->from_point(instant.point, y_, rates_);
   scales_ = Scales(*system_, instant.unknowns, y_, instant.tolerance);
   resize();
-  std::transform(instant.floors.begin(), instant.floors.begin() + instant.columns(), real_side_.begin(),
+  if (previous != nullptr) factors_.take_pivots(previous->factors_);
+  std::vector<double> response(y_.size());
+  std::transform(instant.floors.begin(), instant.floors.begin() + instant.columns(), response.begin(),
                  [](double floor) { return floor / kRoundingMargin; });
-  scales_.raise_floors(real_side_);
+  scales_.raise_floors(response);
 }
 
 void Radau::resize() {
   const std::size_t size = system_->pattern()->size();
-  for (Stages* stages : {&stages_, &trial_, &residuals_}) stages->fill(std::vector<double>(size));
-  for (auto* values : {&stage_y_, &stage_rates_, &real_side_, &errors_}) values->assign(size, 0);
+  stages_.assign(size, Quad{});
+  errors_.assign(size, 0);
   y_.resize(size);
   rates_.resize(size);
-  complex_side_.resize(2 * size);
-  real_ = SparseLu(system_->pattern(), false);
-  complex_ = SparseLu(system_->pattern(), true);
+  factors_ = StageLu(system_->pattern());
   factored_length_ = 0;
   jacobians_wanted_ = true;
   jacobians_fresh_ = false;
   contraction_ = 1;
+  least_converged_ = 0;
+}
+
+void Radau::make_room() {
+  const std::size_t size = y_.size();
+  room_.trial.resize(size);
+  room_.values.resize(2 * size);
+  room_.corrections.resize(size);
 }
 
 void Radau::change_system(std::shared_ptr<const ReducedSystem> system) {
-  system_->to_point(y_.data(), rates_.data(), work_.point);
+  std::vector<double> point;
+  system_->to_point(y_.data(), rates_.data(), point);
   system_ = std::move(system);
-  system_->from_point(work_.point, y_, rates_);
+  system_->from_point(point, y_, rates_);
   scales_ = scales_.carried_to(*system_, y_);
   resize();
+  room_ = {};
 }
 
 Radau::Attempt Radau::attempt(double length, Counters& counters) {
+  make_room();
   Attempt outcome;
   while (true) {
     const bool new_length = std::fabs(length - factored_length_) > 1e-6 * length;
@@ -103,6 +160,7 @@ Radau::Attempt Radau::attempt(double length, Counters& counters) {
     predict(length);
     outcome = {};
     if (factored && iterate(length, outcome, counters)) break;
+    if (factored) least_converged_ = scales_.worst([&](int i) { return room_.corrections[i][2]; });
     contraction_ = 1;
     if (!update && !jacobians_fresh_) {
       jacobians_wanted_ = true;
@@ -113,10 +171,10 @@ Radau::Attempt Radau::attempt(double length, Counters& counters) {
     break;
   }
   failures_ = 0;
-  std::swap(stages_, trial_);
+  std::swap(stages_, room_.trial);
   length_ = length;
   has_step_ = outcome.converged = true;
-  outcome.error = estimate_error(counters);
+  outcome.error = estimate_error();
   outcome.undefined = !std::isfinite(outcome.error);
   return outcome;
 }
@@ -126,10 +184,15 @@ bool Radau::cross_kink(double length, Attempt& outcome, Counters& counters) {
   predict(length);
   evaluate_stages(length, counters);
   correct_stages();
-  for (std::size_t i = 0; i < y_.size(); ++i) stage_y_[i] = y_[i] + trial_[2][i];
-  combine(rate_weights(1, length), trial_, stage_rates_);
+  room_.y = y_;
+  room_.rates.resize(y_.size());
+  const Weights at_end = rate_weights(1, length);
+  for (std::size_t i = 0; i < y_.size(); ++i) {
+    room_.y[i] += room_.trial[i][2];
+    room_.rates[i] = combined(at_end, room_.trial[i]);
+  }
   ++counters.jacobians;
-  system_->jacobians(start_ + length, stage_y_.data(), stage_rates_.data(), work_, by_value_, by_rate_);
+  system_->jacobians(start_ + length, room_.y.data(), room_.rates.data(), room_.system, by_value_, by_rate_);
   jacobians_fresh_ = false;
   outcome = {};
   const bool converged = factor(length, counters) && iterate(length, outcome, counters);
@@ -138,61 +201,70 @@ bool Radau::cross_kink(double length, Attempt& outcome, Counters& counters) {
   return converged;
 }
 
+void Radau::follow_rates(double length, Quads& stages) const {
+  const Quad times = Quad{kShares[0], kShares[1], kShares[2], kShares[3]} * length;
+  for (std::size_t i = 0; i < y_.size(); ++i) stages[i] = times * rates_[i];
+}
+
 void Radau::predict(double length) {
   // No change at all suits a stiff start, but not a row that is nonlinear in a rate. So the two take turns.
-  if (failures_ % 2 == 1) {
-    for (int stage = 0; stage < 3; ++stage) {
-      for (std::size_t i = 0; i < y_.size(); ++i) trial_[stage][i] = kRadauNodes[stage] * length * rates_[i];
-    }
-    return;
-  }
+  if (failures_ % 2 == 1) return follow_rates(length, room_.trial);
   const double origin = has_step_ ? 0 : 1;
-  const std::array<double, 3> at_origin = radau_weights(origin, 0);
-  for (int stage = 0; stage < 3; ++stage) {
-    std::array<double, 3> weights = radau_weights(origin + kRadauNodes[stage] * length / length_, 0);
+  const Weights at_origin = radau_weights(origin, 0);
+  const Mixer ahead([&](int lane) {
+    Weights weights = radau_weights(origin + kShares[lane] * length / length_, 0);
     // Far beyond the step that it comes from, a cubic is a worse guess than no change at all.
     for (int i = 0; i < 3; ++i) weights[i] = length > 10 * length_ ? 0 : weights[i] - at_origin[i];
-    combine(weights, stages_, trial_[stage]);
-  }
+    return weights;
+  });
+  widely([&] {
+    const Mixer mix = ahead;
+    for (std::size_t i = 0; i < y_.size(); ++i) room_.trial[i] = mix(stages_[i]);
+  });
 }
 
 void Radau::update_jacobians(double length, Counters& counters) {
   ++counters.jacobians;
   jacobians_wanted_ = false;
-  jacobians_fresh_ = system_->jacobians(start_, y_.data(), rates_.data(), work_, by_value_, by_rate_);
+  jacobians_fresh_ = system_->jacobians(start_, y_.data(), rates_.data(), room_.system, by_value_, by_rate_);
   if (jacobians_fresh_) return;
   // A square root that starts from 0 has a slope only further in, which depends on the step.
   const double lead = kRadauNodes[1] * length;
-  for (std::size_t i = 0; i < y_.size(); ++i) stage_y_[i] = y_[i] + lead * rates_[i];
-  system_->jacobians(start_ + lead, stage_y_.data(), rates_.data(), work_, by_value_, by_rate_);
+  room_.y = y_;
+  for (std::size_t i = 0; i < y_.size(); ++i) room_.y[i] += lead * rates_[i];
+  system_->jacobians(start_ + lead, room_.y.data(), rates_.data(), room_.system, by_value_, by_rate_);
 }
 
 bool Radau::factor(double length, Counters& counters) {
   ++counters.factorizations;
-  std::vector<double>& real = real_.values();
-  std::vector<double>& complex = complex_.values();
-  for (std::size_t i = 0; i < real.size(); ++i) {
-    const double mass = by_rate_[i] / length;
-    real[i] = by_value_[i] + kGamma * mass;
-    complex[2 * i] = by_value_[i] + kAlpha * mass;
-    complex[2 * i + 1] = kBeta * mass;
-  }
-  const bool regular = real_.factor() && complex_.factor();
+  const bool regular = factors_.factor(by_value_, by_rate_, kGamma / length, {kAlpha / length, kBeta / length});
   factored_length_ = regular ? length : 0;
   return regular;
 }
 
 void Radau::raise_floors() {
   const Pattern& pattern = *system_->pattern();
-  std::ranges::fill(real_side_, 0.0);
+  std::vector<double>& noise = room_.y;
+  noise.assign(y_.size(), 0);
   for (int column = 0; column < pattern.size(); ++column) {
     for (int i = pattern.column_starts()[column]; i < pattern.column_starts()[column + 1]; ++i) {
-      real_side_[pattern.rows()[i]] += std::fabs(by_value_[i] * y_[column]) + std::fabs(by_rate_[i] * rates_[column]);
+      noise[pattern.rows()[i]] += std::fabs(by_value_[i] * y_[column]) + std::fabs(by_rate_[i] * rates_[column]);
     }
   }
-  for (std::size_t row = 0; row < real_side_.size(); ++row) real_side_[row] *= kEpsilon * generic(row);
-  real_.solve(real_side_.data());
-  scales_.raise_floors(real_side_);
+  for (std::size_t row = 0; row < noise.size(); ++row) noise[row] *= kEpsilon * generic(row);
+  factors_.solve([&](int row, Quad& out) { out = Quad{noise[row]}; }, room_.corrections);
+  std::vector<double>& response = room_.rates;
+  response.resize(y_.size());
+  double largest = 0;
+  for (std::size_t i = 0; i < y_.size(); ++i) {
+    response[i] = std::fabs(room_.corrections[i][0]);
+    largest = larger(largest, response[i]);
+  }
+  // A response that cancels exactly here need not in the next solve: its terms have rounding errors of their own.
+  std::vector<double> traces = factors_.terms(noise);
+  for (double& trace : traces) trace = kEpsilon * std::min(largest, trace);
+  scales_.raise_floors(response);
+  scales_.overlook(traces);
 }
 
 bool Radau::iterate(double length, Attempt& outcome, Counters& counters) {
@@ -204,15 +276,15 @@ bool Radau::iterate(double length, Attempt& outcome, Counters& counters) {
     correct_stages();
     // While something grows from nothing its allowance changes too, and corrections cannot be compared.
     const bool unsettled = outcome.grew;
-    if (iteration == 0 || unsettled) outcome.grew = scales_.consider(y_, trial_[0], trial_[2]);
-    double size = std::max(
-        {scales_.norm(residuals_[0].data()), scales_.norm(residuals_[1].data()), scales_.norm(residuals_[2].data())});
+    if (iteration == 0 || unsettled) outcome.grew = scales_.consider(y_, room_.trial);
+    const double size = scales_.norm(room_.corrections);
     if (size > 1 / kEpsilon && std::isfinite(size) && !unsettled) {
-      outcome.grew = scales_.consider(y_, trial_[0], trial_[2]);
-      size = previous = kInfinity;
+      outcome.grew = scales_.consider(y_, room_.trial);
+      previous = kInfinity;
       continue;
     }
     if (!std::isfinite(size)) {
+      undefined_row_ = undefined_row(3);
       outcome.undefined = undefined_row_ >= 0;
       return false;
     }
@@ -224,85 +296,82 @@ bool Radau::iterate(double length, Attempt& outcome, Counters& counters) {
     } else {
       contraction_ = remaining;
     }
-    // An iteration that runs away takes its allowances with it, and so may seem to contract.
-    if (remaining * size <= kNewtonAccuracy && (size <= 1 || !outcome.grew)) return true;
+    // The error is estimated from the last residuals, which must therefore be those of a near miss.
+    if (remaining * size <= kNewtonAccuracy && size <= 1) return true;
     previous = size;
   }
   return false;
 }
 
 void Radau::evaluate_stages(double length, Counters& counters) {
-  counters.residuals += 3;
-  for (int stage = 0; stage < 3; ++stage) {
-    for (std::size_t i = 0; i < y_.size(); ++i) stage_y_[i] = y_[i] + trial_[stage][i];
-    combine(rate_weights(kRadauNodes[stage], length), trial_, stage_rates_);
-    system_->residuals(start_ + kRadauNodes[stage] * length, stage_y_.data(), stage_rates_.data(), work_,
-                       residuals_[stage].data());
-  }
+  counters.residuals += 4;
+  const Mixer slopes([&](int lane) { return rate_weights(kShares[lane], length); });
+  widely([&] {
+    const Mixer mix = slopes;
+    const std::size_t size = y_.size();
+    for (std::size_t i = 0; i < size; ++i) {
+      const Quad rates = mix(room_.trial[i]);
+      room_.values[i] = room_.trial[i] + y_[i];
+      room_.values[size + i] = rates;
+    }
+  });
+  std::array<double, 4> times{};
+  std::ranges::transform(kShares, times.begin(), [&](double share) { return start_ + share * length; });
+  system_->residuals(times, room_.values, room_.system, room_.residuals);
 }
 
-// It leaves the corrections in place of the residuals.
 void Radau::correct_stages() {
-  const std::size_t size = y_.size();
-  double* __restrict first = residuals_[0].data();
-  double* __restrict second = residuals_[1].data();
-  double* __restrict third = residuals_[2].data();
-  double* __restrict real = real_side_.data();
-  double* __restrict complex = complex_side_.data();
-  const auto mixed = [](const std::array<double, 3>& weights, double a, double b, double c) {
-    return weights[0] * a + weights[1] * b + weights[2] * c;
-  };
-  for (std::size_t i = 0; i < size; ++i) {
-    real[i] = mixed(kFromStages[0], first[i], second[i], third[i]);
-    complex[2 * i] = mixed(kFromStages[1], first[i], second[i], third[i]);
-    complex[2 * i + 1] = mixed(kFromStages[2], first[i], second[i], third[i]);
+  widely([this] {
+    const Mixer from = from_stages();
+    factors_.solve([&](int row, Quad& out) { out = from(room_.residuals[row]); }, room_.corrections);
+    const Mixer to = to_stages();
+    for (std::size_t i = 0; i < y_.size(); ++i) {
+      Quad& correction = room_.corrections[i];
+      correction = to(correction[0], correction[2], correction[3]);
+      room_.trial[i] -= correction;
+    }
+  });
+}
+
+int Radau::undefined_row(int lanes) const {
+  for (int row = 0; row < std::ssize(y_); ++row) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (!std::isfinite(room_.residuals[row][lane])) return row;
+    }
   }
-  const auto undefined = std::ranges::find_if(real_side_, [](double value) { return !std::isfinite(value); });
-  if (undefined != real_side_.end()) undefined_row_ = static_cast<int>(undefined - real_side_.begin());
-  real_.solve(real);
-  complex_.solve(complex);
-  for (std::size_t i = 0; i < size; ++i) {
-    first[i] = mixed(kToStages[0], real[i], complex[2 * i], complex[2 * i + 1]);
-    second[i] = mixed(kToStages[1], real[i], complex[2 * i], complex[2 * i + 1]);
-    third[i] = mixed(kToStages[2], real[i], complex[2 * i], complex[2 * i + 1]);
-  }
-  for (int stage = 0; stage < 3; ++stage) {
-    for (std::size_t i = 0; i < size; ++i) trial_[stage][i] -= residuals_[stage][i];
-  }
+  return -1;
 }
 
 // The usual estimate, from the defect at the start, sees a kink before the first stage but no algebraic variable.
-// The defect late in the step sees those.
-double Radau::estimate_error(Counters& counters) {
-  const Pattern& pattern = *system_->pattern();
-  combine(rate_weights(0, length_), stages_, stage_rates_);
-  std::ranges::fill(real_side_, 0.0);
-  for (int column = 0; column < pattern.size(); ++column) {
-    const double defect = kStartDefectWeight * (stage_rates_[column] - rates_[column]);
-    for (int i = pattern.column_starts()[column]; i < pattern.column_starts()[column + 1]; ++i) {
-      real_side_[pattern.rows()[i]] += by_rate_[i] * defect;
+// The defect at the probe sees those. It was evaluated before the last correction, which changed it by a cubic that
+// cancels the stages' residuals, and whose value at the start comes from the correction's slope there.
+double Radau::estimate_error() {
+  const Weights at_probe = probe_weights();
+  const double start_weight = 1 - at_probe[0] - at_probe[1] - at_probe[2];
+  const Weights at_start = rate_weights(0, length_);
+  Quads& defects = room_.values;
+  const double error = widely([&] {
+    const std::size_t size = y_.size();
+    for (std::size_t row = 0; row < size; ++row) {
+      defects[row] = Quad{room_.residuals[row][3] - combined(at_probe, room_.residuals[row])};
     }
-  }
-  real_.solve(real_side_.data());
-
-  ++counters.residuals;
-  interpolate(kRadauProbe, stage_y_, stage_rates_);
-  system_->residuals(start_ + kRadauProbe * length_, stage_y_.data(), stage_rates_.data(), work_, errors_.data());
-  const auto undefined = std::ranges::find_if(errors_, [](double value) { return !std::isfinite(value); });
-  if (undefined != errors_.end()) {
-    undefined_row_ = static_cast<int>(undefined - errors_.begin());
-    return kInfinity;
-  }
-  real_.solve(errors_.data());
-  for (std::size_t i = 0; i < errors_.size(); ++i)
-    errors_[i] = std::max(std::fabs(errors_[i]), std::fabs(real_side_[i]));
-  return scales_.norm(errors_.data());
+    for (const auto [entry, row, column] : system_->masses()) {
+      const double slope = combined(at_start, stages_[column]);
+      defects[row] += by_rate_[entry] * Quad{-start_weight * combined(at_start, room_.corrections[column]),
+                                             kStartDefectWeight * (slope - rates_[column])};
+    }
+    factors_.solve([&](int row, Quad& out) { out = defects[row]; }, room_.corrections);
+    for (std::size_t i = 0; i < size; ++i) {
+      errors_[i] = larger(std::fabs(room_.corrections[i][0]), std::fabs(room_.corrections[i][1]));
+    }
+    return scales_.norm(room_.corrections);
+  });
+  if (!std::isfinite(error)) undefined_row_ = undefined_row(4);
+  return error;
 }
 
 void Radau::extrapolate(double length) {
-  for (int stage = 0; stage < 3; ++stage) {
-    for (std::size_t i = 0; i < y_.size(); ++i) stages_[stage][i] = kRadauNodes[stage] * length * rates_[i];
-  }
+  follow_rates(length, stages_);
   length_ = length;
   has_step_ = true;
 }
@@ -315,24 +384,17 @@ void Radau::reject(double error, bool first) {
 }
 
 void Radau::accept() {
-  combine(rate_weights(1, length_), stages_, rates_);
-  for (std::size_t i = 0; i < y_.size(); ++i) y_[i] += stages_[2][i];
+  widely([this, at_end = rate_weights(1, length_)] {
+    for (std::size_t i = 0; i < y_.size(); ++i) {
+      const Quad stages = stages_[i];
+      rates_[i] = combined(at_end, stages);
+      y_[i] += stages[2];
+    }
+  });
   start_ += length_;
   if (start_ >= expected_until_) scales_.forget_expected();
   scales_.accept(y_, errors_);
   has_step_ = jacobians_fresh_ = false;
-}
-
-void Radau::forget_pivots() {
-  real_.forget_pivots();
-  complex_.forget_pivots();
-  factored_length_ = 0;
-}
-
-void Radau::interpolate(double share, std::vector<double>& y, std::vector<double>& rates) const {
-  combine(radau_weights(share, 0), stages_, y);
-  for (std::size_t i = 0; i < y.size(); ++i) y[i] += y_[i];
-  combine(rate_weights(share, length_), stages_, rates);
 }
 
 double Radau::value(int column, int order, double time) const {
@@ -345,8 +407,7 @@ double Radau::value(int column, int order, double time) const {
   if (!has_step_ || (time == start_ && solved && slot.is_rate == (derivative == 1))) {
     return derivative > 1 ? 0 : (derivative == 0 ? y_ : rates_)[slot.index];
   }
-  const auto [a, b, c] = radau_weights((time - start_) / length_, derivative);
-  double change = a * stages_[0][slot.index] + b * stages_[1][slot.index] + c * stages_[2][slot.index];
+  double change = combined(radau_weights((time - start_) / length_, derivative), stages_[slot.index]);
   for (int i = 0; i < derivative; ++i) change /= length_;
   return derivative == 0 ? y_[slot.index] + change : change;
 }
@@ -358,7 +419,12 @@ void Radau::point_at(double time, Workspace& work) const {
   }
   std::vector<double> y(y_.size());
   std::vector<double> rates(y_.size());
-  interpolate((time - start_) / length_, y, rates);
+  const Weights for_values = radau_weights((time - start_) / length_, 0);
+  const Weights for_rates = rate_weights((time - start_) / length_, length_);
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    y[i] = y_[i] + combined(for_values, stages_[i]);
+    rates[i] = combined(for_rates, stages_[i]);
+  }
   system_->to_point(y.data(), rates.data(), work.point);
 }
 
@@ -368,7 +434,8 @@ Fault Radau::fault() const {
   }
   Fault fault{.kind = Fault::Kind::kCollapse};
   if (system_->size() == 0) return fault;
-  const int column = system_->components()[scales_.worst(has_step_ ? errors_ : residuals_[2]) % system_->size()].column;
+  const int worst = has_step_ ? scales_.worst([&](int i) { return errors_[i]; }) : least_converged_;
+  const int column = system_->components()[worst % system_->size()].column;
   fault.columns.push_back(column);
   for (const Equations::Entry& entry : system_->equations().entries()) {
     if (entry.column != column) continue;

@@ -6,6 +6,8 @@
 
 #include "solver/reduced_system.hpp"
 #include "solver/scales.hpp"
+#include "solver/scratch.hpp"
+#include "solver/stage_lu.hpp"
 
 namespace isqs {
 
@@ -31,7 +33,8 @@ class Radau {
   };
 
   Radau() = default;
-  Radau(std::shared_ptr<const ReducedSystem> system, const Instant& instant);
+  /// It takes over the pivots of a `previous` one whose pattern is the same.
+  Radau(std::shared_ptr<const ReducedSystem> system, const Instant& instant, const Radau* previous = nullptr);
 
   Attempt attempt(double length, Counters& counters);
   /// Replaces the step by a straight line along the rates at its start, for when no step can be taken.
@@ -39,8 +42,6 @@ class Radau {
   void accept();
   /// Learns what it can of sizes from a step whose error was too large. A `first` one may be far off any scale of time.
   void reject(double error, bool first);
-  /// Spares a fresh copy from working out its original's factors when it needs new ones anyway.
-  void forget_pivots();
   /// Goes on, from an accepted step, with another choice of dummies.
   void change_system(std::shared_ptr<const ReducedSystem> system);
 
@@ -57,9 +58,20 @@ class Radau {
   Fault fault() const;
 
  private:
-  using Stages = std::array<std::vector<double>, 3>;
+  /// What one attempt works in. A lane of a quad is a stage, and the fourth is the probe.
+  struct Room {
+    Workspace system;
+    Quads trial;
+    Quads values;  ///< y, and then y'.
+    Quads residuals;
+    Quads corrections;
+    std::vector<double> y;
+    std::vector<double> rates;
+  };
 
   void resize();
+  void make_room();
+  void follow_rates(double length, Quads& stages) const;
   void predict(double length);
   void update_jacobians(double length, Counters& counters);
   bool factor(double length, Counters& counters);
@@ -68,8 +80,8 @@ class Radau {
   bool cross_kink(double length, Attempt& outcome, Counters& counters);
   void evaluate_stages(double length, Counters& counters);
   void correct_stages();
-  double estimate_error(Counters& counters);
-  void interpolate(double share, std::vector<double>& y, std::vector<double>& rates) const;
+  int undefined_row(int lanes) const;
+  double estimate_error();
 
   std::shared_ptr<const ReducedSystem> system_;
   Scales scales_;
@@ -77,14 +89,14 @@ class Radau {
   std::vector<double> y_;
   std::vector<double> rates_;
 
-  Stages stages_;  ///< Increments over the last step that converged, which also predict the next.
+  Quads stages_;  ///< Increments over the last step that converged, which also predict the next.
   double length_ = 1;
   bool has_step_ = false;
+  std::vector<double> errors_;
 
   std::vector<double> by_value_;
   std::vector<double> by_rate_;
-  SparseLu real_;
-  SparseLu complex_;
+  StageLu factors_;
   double factored_length_ = 0;
   bool jacobians_wanted_ = true;
   bool jacobians_fresh_ = false;  ///< Taken at this start.
@@ -92,16 +104,10 @@ class Radau {
 
   double expected_until_ = 0;
   int failures_ = 0;  ///< To converge, in a row.
-
-  Workspace work_;
-  Stages trial_;
-  Stages residuals_;
-  std::vector<double> stage_y_;
-  std::vector<double> stage_rates_;
-  std::vector<double> real_side_;
-  std::vector<double> complex_side_;
-  std::vector<double> errors_;
   int undefined_row_ = -1;
+  int least_converged_ = 0;  ///< The component that was so when Newton last failed.
+
+  Scratch<Room> room_;
 };
 
 }  // namespace isqs

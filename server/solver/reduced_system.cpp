@@ -80,6 +80,18 @@ ReducedSystem::ReducedSystem(std::shared_ptr<const Structure> structure, std::ve
     positions.push_back({row++, link.below});
   }
   pattern_ = make_pattern(std::max(size(), row), std::move(positions), reusable);
+  find_masses();
+}
+
+void ReducedSystem::find_masses() {
+  std::vector<bool> seen(pattern_->entries());
+  for (std::size_t i = 0; i < pattern_->positions().size(); ++i) {
+    const bool is_rate = i < sources_.size() ? sources_[i].is_rate : (i - sources_.size()) % 2 == 1;
+    const int entry = pattern_->entry_of_position()[i];
+    if (!is_rate || seen[entry]) continue;
+    seen[entry] = true;
+    masses_.push_back({entry, pattern_->positions()[i].row, pattern_->positions()[i].column});
+  }
 }
 
 void ReducedSystem::assign_slots() {
@@ -133,18 +145,24 @@ void ReducedSystem::from_point(const std::vector<double>& point, std::vector<dou
   }
 }
 
-void ReducedSystem::residuals(double time, const double* y, const double* rates, Workspace& work, double* out) const {
+void ReducedSystem::residuals(const std::array<double, 4>& times, const Quads& values, Workspace& work,
+                              Quads& out) const {
   const Equations& all = equations();
-  to_point(y, rates, work.point);
-  if (all.outputs() == all.first_extra()) {
-    all.residuals(time, work.point, work.scratch, out);
-  } else {
-    work.outputs.resize(all.outputs());
-    all.residuals(time, work.point, work.scratch, work.outputs.data());
-    std::copy_n(work.outputs.begin(), all.first_extra(), out);
+  const int columns = all.columns();
+  const Quad* const y = values.data();
+  const Quad* const rates = y + pattern_->size();
+  Points points{times, y, pattern_->size()};
+  if (!scattered_.empty() || std::ssize(slots_) > 2 * columns) {
+    work.points.resize(slots_.size());
+    std::copy_n(y, columns, work.points.begin());
+    std::copy_n(rates, columns, work.points.begin() + columns);
+    for (const int place : scattered_) work.points[place] = (slots_[place].is_rate ? rates : y)[slots_[place].index];
+    points = {times, work.points.data(), columns};
   }
-  out += all.first_extra();
-  for (const Link& link : links_) *out++ = y[link.state] - rates[link.below];
+  out.resize(std::max(all.outputs(), pattern_->size()));
+  all.residuals(points, work.sums, out.data());
+  int row = all.first_extra();
+  for (const Link& link : links_) out[row++] = y[link.state] - rates[link.below];
 }
 
 bool ReducedSystem::jacobians(double time, const double* y, const double* rates, Workspace& work,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct Workspace {
   std::vector<double> scratch;
   std::vector<double> outputs;
   std::vector<double> entries;
+  Quads points;
+  Quads sums;
 };
 
 /// For each column, how many of its highest derivatives are to be algebraic unknowns. It keeps to `current`, which
@@ -31,6 +34,13 @@ class ReducedSystem {
     bool is_rate = false;
   };
 
+  /// An entry of the pattern that dF/dy' has.
+  struct Mass {
+    int entry = 0;
+    int row = 0;
+    int column = 0;
+  };
+
   ReducedSystem(std::shared_ptr<const Structure> structure, std::vector<int> dummies,
                 const std::shared_ptr<const Pattern>& reusable);
 
@@ -42,14 +52,15 @@ class ReducedSystem {
   bool is_dummy(int component) const;
   Slot slot(int column, int order) const;
   const std::shared_ptr<const Pattern>& pattern() const { return pattern_; }
+  const std::vector<Mass>& masses() const { return masses_; }
   /// Whether the best choice of dummies may change as time passes.
   bool has_curved_constraints() const { return curved_; }
 
   void to_point(const double* y, const double* rates, std::vector<double>& point) const;
   void from_point(const std::vector<double>& point, std::vector<double>& y, std::vector<double>& rates) const;
 
-  /// It leaves the extra rows' residuals in `work.outputs`.
-  void residuals(double time, const double* y, const double* rates, Workspace& work, double* out) const;
+  /// At four points, given as y and then, from the pattern's size on, y'. `out` grows to hold the extra rows too.
+  void residuals(const std::array<double, 4>& times, const Quads& values, Workspace& work, Quads& out) const;
   /// dF/dy and dF/dy', by the pattern's entries. False, with zeros in their stead, if some are not finite.
   bool jacobians(double time, const double* y, const double* rates, Workspace& work, std::vector<double>& by_value,
                  std::vector<double>& by_rate) const;
@@ -66,6 +77,7 @@ class ReducedSystem {
   };
 
   void assign_slots();
+  void find_masses();
 
   std::shared_ptr<const Structure> structure_;
   std::vector<int> dummies_;
@@ -75,6 +87,7 @@ class ReducedSystem {
   std::vector<Link> links_;
   std::vector<Source> sources_;  ///< For each of the pattern's positions, but those of the links.
   std::shared_ptr<const Pattern> pattern_;
+  std::vector<Mass> masses_;
   bool curved_ = false;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/wide.hpp"
+
 namespace isqs {
 namespace {
 
@@ -48,21 +50,31 @@ void Scales::update_base() {
   for (int i = 0; i < columns_; ++i) {
     if (largest_[i] > peer_sizes_[peers_[i]]) peer_sizes_[peers_[i]] = largest_[i];
   }
-  base_ = largest_;
-  for (int i = 0; i < columns_; ++i) {
-    base_[i] = nominal_[i] > 0 ? nominal_[i] : std::max(largest_[i], kPeerShare * peer_sizes_[peers_[i]]);
-  }
+  std::copy(largest_.begin() + columns_, largest_.end(), base_.begin() + columns_);
+  widely([this] {
+    const int columns = columns_;
+    double* __restrict base = base_.data();
+    for (int i = 0; i < columns; ++i) {
+      const double seen = larger(largest_[i], kPeerShare * peer_sizes_[peers_[i]]);
+      base[i] = nominal_[i] > 0 ? nominal_[i] : seen;
+    }
+  });
 }
 
-bool Scales::consider(const std::vector<double>& y, const std::vector<double>& early, const std::vector<double>& late) {
-  const std::size_t size = y.size();
-  double growth = 0;
-  for (std::size_t i = 0; i < size; ++i) {
-    trial_[i] = std::max({std::fabs(y[i]), std::fabs(y[i] + early[i]), std::fabs(y[i] + late[i])});
-    const double known = std::max(base_[i], std::fabs(y[i]));
-    growth += trial_[i] > kFarLarger * known + floors_[i] ? 1.0 : 0.0;
-  }
-  if (growth > 0) {
+bool Scales::consider(const std::vector<double>& y, const Quads& stages) {
+  const bool grew = widely([&] {
+    const std::size_t size = y.size();
+    const auto* increments = reinterpret_cast<const double*>(stages.data());
+    double* __restrict trial = trial_.data();
+    std::int64_t growing = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      const double here = std::fabs(y[i]);
+      trial[i] = larger(larger(here, std::fabs(y[i] + increments[4 * i])), std::fabs(y[i] + increments[4 * i + 2]));
+      growing += trial[i] > kFarLarger * larger(base_[i], here) + floors_[i] ? 1 : 0;
+    }
+    return growing > 0;
+  });
+  if (grew) {
     // The peers of what has just begun to move are to count at once, or a long chain that starts at rest would crawl.
     std::vector<double> peers = peer_sizes_;
     for (int i = 0; i < columns_; ++i) peers[peers_[i]] = std::max(peers[peers_[i]], trial_[i]);
@@ -70,10 +82,19 @@ bool Scales::consider(const std::vector<double>& y, const std::vector<double>& e
       if (nominal_[i] == 0) trial_[i] = std::max(trial_[i], kPeerShare * peers[peers_[i]]);
     }
   }
-  for (std::size_t i = 0; i < size; ++i) {
-    inverse_[i] = 1 / (tolerance_ * std::max({base_[i], trial_[i], rejected_[i]}) + floors_[i] + kTiny);
-  }
-  return growth > 0;
+  weigh();
+  return grew;
+}
+
+void Scales::weigh() {
+  widely([this] {
+    const std::size_t size = inverse_.size();
+    const double tolerance = tolerance_;
+    double* __restrict inverse = inverse_.data();
+    for (std::size_t i = 0; i < size; ++i) {
+      inverse[i] = 1 / (tolerance * larger(larger(base_[i], trial_[i]), rejected_[i]) + floors_[i] + kTiny);
+    }
+  });
 }
 
 void Scales::remember_trial(double error) {
@@ -96,7 +117,9 @@ void Scales::forget_trials() {
 }
 
 void Scales::accept(const std::vector<double>& y, const std::vector<double>& errors) {
-  for (std::size_t i = 0; i < y.size(); ++i) largest_[i] = std::max(largest_[i], std::fabs(y[i]));
+  widely([&] {
+    for (std::size_t i = 0; i < y.size(); ++i) largest_[i] = larger(largest_[i], std::fabs(y[i]));
+  });
   for (std::size_t i = 0; has_rejected_ && i < y.size(); ++i) {
     if (std::fabs(errors[i]) <= tolerance_ * largest_[i]) continue;
     largest_[i] = std::max(largest_[i], std::min(rejected_[i], kKeptHeadroom * std::fabs(errors[i]) / tolerance_));
@@ -123,6 +146,12 @@ void Scales::raise_floors(const std::vector<double>& response) {
   }
 }
 
+void Scales::overlook(const std::vector<double>& traces) {
+  for (std::size_t i = 0; i < floors_.size(); ++i) {
+    if (std::isfinite(traces[i])) floors_[i] = std::max(floors_[i], kRoundingMargin * traces[i]);
+  }
+}
+
 bool Scales::is_swamped() const {
   for (int i = 0; i < columns_; ++i) {
     if (base_[i] > 0 && floors_[i] > kDetermined * base_[i]) return true;
@@ -130,32 +159,24 @@ bool Scales::is_swamped() const {
   return false;
 }
 
-double Scales::norm(const double* changes, int stride) const {
-  // Four running maxima, because one alone waits for itself at every element.
-  std::array<double, 4> largest{};
-  double sum = 0;
-  const std::size_t size = inverse_.size();
-  std::size_t i = 0;
-  for (; i + 4 <= size; i += 4) {
-    std::array<double, 4> shares{};
-    for (std::size_t lane = 0; lane < 4; ++lane) {
-      shares[lane] = std::fabs(changes[(i + lane) * stride]) * inverse_[i + lane];
-      largest[lane] = std::max(largest[lane], shares[lane]);
+double Scales::norm(const Quads& changes) const {
+  return widely([&] {
+    Quad largest{};
+    Quad sum{};
+    for (std::size_t i = 0; i < inverse_.size(); ++i) {
+      const Quad share = absolute(changes[i]) * inverse_[i];
+      largest = larger(largest, share);
+      sum += share;
     }
-    sum += (shares[0] + shares[1]) + (shares[2] + shares[3]);
-  }
-  for (; i < size; ++i) {
-    const double share = std::fabs(changes[i * stride]) * inverse_[i];
-    largest[0] = std::max(largest[0], share);
-    sum += share;
-  }
-  return std::isnan(sum) ? kInfinity : std::ranges::max(largest);
+    return std::isnan(sum[0] + sum[1] + sum[2]) ? kInfinity : std::max({largest[0], largest[1], largest[2]});
+  });
 }
 
-int Scales::worst(const std::vector<double>& changes) const {
+int Scales::worst(const std::function<double(int)>& change_of) const {
+  const auto share = [&](int i) { return std::fabs(change_of(i)) * inverse_[i]; };
   int found = 0;
   for (int i = 0; i < std::ssize(inverse_); ++i) {
-    if (std::fabs(changes[i]) * inverse_[i] > std::fabs(changes[found]) * inverse_[found]) found = i;
+    if (share(i) > share(found)) found = i;
   }
   return found;
 }

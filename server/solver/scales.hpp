@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "solver/reduced_system.hpp"
@@ -17,8 +18,8 @@ class Scales {
   /// Carries what is known over to another choice of dummies.
   Scales carried_to(const ReducedSystem& system, const std::vector<double>& y) const;
 
-  /// Counts a trial step's values in. True if some component is far larger than it has been.
-  bool consider(const std::vector<double>& y, const std::vector<double>& early, const std::vector<double>& late);
+  /// Counts in a trial step, by its increments. True if some component is far larger than it has been.
+  bool consider(const std::vector<double>& y, const Quads& stages);
   /// Keeps the last trial's sizes for the shorter ones that follow it. Otherwise something that grows from nothing
   /// as a high power of time would look as bad at every length of step.
   /// A trial whose `error` is far larger than its values says nothing of their sizes.
@@ -32,15 +33,18 @@ class Scales {
   void accept(const std::vector<double>& y, const std::vector<double>& errors);
   /// `response` is that of each component to rounding in the rows.
   void raise_floors(const std::vector<double>& response);
+  /// Likewise, for the rounding of that response. It is too faint to tell that anything is adrift.
+  void overlook(const std::vector<double>& traces);
 
   /// Whether rounding has come to swamp a component that used to be well determined.
   bool is_adrift() const { return adrift_; }
   /// Whether rounding leaves some component with few digits, or none.
   bool is_swamped() const;
 
-  /// The largest of the changes, each over what its component may have.
-  double norm(const double* changes, int stride = 1) const;
-  int worst(const std::vector<double>& changes) const;
+  /// The largest of the changes in the first three lanes, each over what its component may have.
+  double norm(const Quads& changes) const;
+  /// The component whose change is largest by that measure.
+  int worst(const std::function<double(int)>& change_of) const;
 
   double largest(int component) const { return largest_[component]; }
   const std::vector<double>& all_largest() const { return largest_; }
@@ -53,6 +57,7 @@ class Scales {
  private:
   void extend(const ReducedSystem& system, const std::vector<double>& y);
   void update_base();
+  void weigh();
 
   double tolerance_ = 0;
   int columns_ = 0;

@@ -1,57 +1,46 @@
 #pragma once
 
-#include <memory>
 #include <vector>
+
+#include "solver/sparse_lu.hpp"
 
 namespace isqs {
 
-/// LU factors in block triangular form: L U + F is the matrix with its rows scaled, and rows and columns permuted.
-struct Factors {
-  struct Part {
-    std::vector<int> starts;
-    std::vector<int> rows;
-    std::vector<double> real;
-    std::vector<double> imaginary;  ///< Empty for a real matrix.
-  };
-
-  Part lower;
-  Part upper;
-  Part off_blocks;
-  std::vector<int> row_order;
-  std::vector<int> column_order;
-  std::vector<double> row_scales;  ///< Divisors, in the order of the pivots.
-  std::vector<int> block_starts;
-};
-
-/// A solve as one flat list of `x[target] -= factor * x[source]`, sorted so that neighbours do not wait for each
+/// How to factor and solve with one choice of pivots. A row goes by the number of its pivot's column.
+///
+/// A solve is one flat list of `x[target] -= factor * x[source]`, sorted so that neighbours do not wait for each
 /// other. KLU's own loops, a few entries long each, spend most of their time on mispredicted branches.
-class SolvePlan {
- public:
-  /// `same_pivots` tells that only the values differ from those of the last call.
-  void load(const Factors& factors, bool same_pivots);
-  void solve(double* right_side);
-
- private:
+struct SolvePlan {
   struct Update {
     int target = 0;
     int source = 0;
   };
-  struct Schedule {
-    std::vector<Update> updates;
-    std::vector<int> places;  ///< Of each update, taken in the order of the factors, in the list.
-    std::vector<int> row_order;
-    std::vector<int> column_order;
+  /// Of the factors, off the diagonal.
+  struct Entry {
+    int row = 0;
+    int update = 0;
+  };
+  /// Its entries are `above[first_above, end_above)` and `below[first_below, end_below)`.
+  struct Column {
+    int first_above = 0;
+    int first_outside = 0;  ///< From here on they are in earlier blocks, and eliminate nothing.
+    int end_above = 0;
+    int first_below = 0;
+    int end_below = 0;
   };
 
-  void make_schedule(const Factors& factors);
-  template <class Number>
-  void load_values(const Factors& factors);
+  SolvePlan(const Pattern& pattern, const Pivots& pivots);
 
-  std::shared_ptr<const Schedule> schedule_;
-  bool complex_ = false;
-  std::vector<double> factors_;
-  std::vector<double> scales_;
-  std::vector<double> work_;
+  std::vector<int> order;  ///< The columns, as they are eliminated.
+  std::vector<int> column_of_row;
+  std::vector<Column> columns;
+  std::vector<Entry> above;
+  std::vector<Entry> below;
+  std::vector<Update> updates;
+
+ private:
+  void list_entries(const Pattern& pattern, const Pivots& pivots);
+  void schedule(const std::vector<int>& block_starts);
 };
 
 }  // namespace isqs

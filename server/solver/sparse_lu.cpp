@@ -2,6 +2,7 @@
 
 #include <klu.h>
 
+#include <algorithm>
 #include <new>
 #include <numeric>
 
@@ -12,9 +13,6 @@ namespace {
 
 // A refactorisation whose smallest pivot has fallen by this much against the largest gets new pivots.
 constexpr double kStalePivot = 1e-3;
-
-// A plan costs about as much as this many solves, which a restart seldom reaches.
-constexpr int kSolvesBeforePlan = 12;
 
 constexpr int kOwnOrdering = 3;
 
@@ -82,103 +80,63 @@ std::shared_ptr<const Pattern> make_pattern(int size, std::vector<Position> posi
   return std::make_shared<const Pattern>(size, std::move(positions));
 }
 
-void SparseLu::Numeric::reset(void* pointer) {
+void SparseLu::Release::operator()(void* numeric) const {
   klu_common common = settings();
-  auto* numeric = static_cast<klu_numeric*>(pointer_);
-  klu_free_numeric(&numeric, &common);
-  pointer_ = pointer;
+  auto* factors = static_cast<klu_numeric*>(numeric);
+  klu_free_numeric(&factors, &common);
 }
 
-SparseLu::SparseLu(std::shared_ptr<const Pattern> pattern, bool complex)
-    : pattern_(std::move(pattern)), complex_(complex), values_(pattern_->rows_.size() * (complex ? 2 : 1)) {}
+SparseLu::SparseLu(std::shared_ptr<const Pattern> pattern)
+    : pattern_(std::move(pattern)), values_(pattern_->rows_.size()) {}
 
-bool SparseLu::pivot(std::vector<double>& values) {
+double SparseLu::reciprocal_condition() const {
   klu_common common = settings();
-  numeric_.reset((complex_ ? klu_z_factor : klu_factor)(readable(pattern_->starts_), readable(pattern_->rows_),
-                                                        values.data(), static_cast<klu_symbolic*>(pattern_->symbolic_),
-                                                        &common));
-  return numeric_.get() != nullptr;
-}
-
-bool SparseLu::refactor() {
-  klu_common common = settings();
-  return (complex_ ? klu_z_refactor : klu_refactor)(readable(pattern_->starts_), readable(pattern_->rows_),
-                                                    values_.data(), static_cast<klu_symbolic*>(pattern_->symbolic_),
-                                                    static_cast<klu_numeric*>(numeric_.get()), &common) != 0;
-}
-
-double SparseLu::reciprocal_condition() {
-  klu_common common = settings();
-  (complex_ ? klu_z_rcond : klu_rcond)(static_cast<klu_symbolic*>(pattern_->symbolic_),
-                                       static_cast<klu_numeric*>(numeric_.get()), &common);
+  klu_rcond(static_cast<klu_symbolic*>(pattern_->symbolic_), static_cast<klu_numeric*>(numeric_.get()), &common);
   return common.rcond;
-}
-
-Factors SparseLu::extract() {
-  auto* symbolic = static_cast<klu_symbolic*>(pattern_->symbolic_);
-  auto* numeric = static_cast<klu_numeric*>(numeric_.get());
-  const int size = pattern_->size();
-  // KLU skips a part whose arrays are null, as those of an empty vector would be.
-  const auto part = [&](int entries) {
-    return Factors::Part{std::vector<int>(size + 1), std::vector<int>(entries + 1), std::vector<double>(entries + 1),
-                         std::vector<double>(complex_ ? entries + 1 : 0)};
-  };
-  Factors factors{part(numeric->lnz),
-                  part(numeric->unz),
-                  part(numeric->nzoff),
-                  std::vector<int>(size),
-                  std::vector<int>(size),
-                  std::vector<double>(size),
-                  std::vector<int>(symbolic->nblocks + 1)};
-  auto& [l, u, f, rows, columns, scales, blocks] = factors;
-  klu_common common = settings();
-  if (complex_) {
-    klu_z_extract(numeric, symbolic, l.starts.data(), l.rows.data(), l.real.data(), l.imaginary.data(), u.starts.data(),
-                  u.rows.data(), u.real.data(), u.imaginary.data(), f.starts.data(), f.rows.data(), f.real.data(),
-                  f.imaginary.data(), rows.data(), columns.data(), scales.data(), blocks.data(), &common);
-  } else {
-    klu_extract(numeric, symbolic, l.starts.data(), l.rows.data(), l.real.data(), u.starts.data(), u.rows.data(),
-                u.real.data(), f.starts.data(), f.rows.data(), f.real.data(), rows.data(), columns.data(),
-                scales.data(), blocks.data(), &common);
-  }
-  return factors;
 }
 
 bool SparseLu::factor() {
   if (pattern_->size() == 0) return true;
-  plan_has_values_ = false;
-  if (!pivoted_values_.empty() && (numeric_.get() != nullptr || pivot(pivoted_values_))) {
-    // Refactoring reuses the old pivots, and can succeed with one that has become tiny.
-    refactored_ = true;
-    if (refactor() && reciprocal_condition() > kStalePivot * pivoted_condition_) return true;
+  klu_common common = settings();
+  int* const starts = readable(pattern_->starts_);
+  int* const rows = readable(pattern_->rows_);
+  auto* const symbolic = static_cast<klu_symbolic*>(pattern_->symbolic_);
+  // Refactoring reuses the old pivots, and can succeed with one that has become tiny.
+  if (pivoted_condition_ > 0 &&
+      klu_refactor(starts, rows, values_.data(), symbolic, static_cast<klu_numeric*>(numeric_.get()), &common) != 0 &&
+      reciprocal_condition() > kStalePivot * pivoted_condition_) {
+    return true;
   }
-  forget_pivots();
-  if (!pivot(values_)) return false;
-  pivoted_condition_ = reciprocal_condition();
-  if (!(pivoted_condition_ > 0)) return false;
-  pivoted_values_ = values_;
-  return true;
-}
-
-void SparseLu::forget_pivots() {
-  pivoted_values_.clear();
-  refactored_ = plan_has_pivots_ = plan_has_values_ = false;
-  solves_ = 0;
+  numeric_.reset(klu_factor(starts, rows, values_.data(), symbolic, &common));
+  pivoted_condition_ = numeric_ ? reciprocal_condition() : 0;
+  return pivoted_condition_ > 0;
 }
 
 void SparseLu::solve(double* right_side) {
   if (pattern_->size() == 0) return;
-  if (plan_has_values_) return plan_.solve(right_side);
-  if (numeric_.get() == nullptr && pivot(pivoted_values_) && refactored_) refactor();
-  if (++solves_ > kSolvesBeforePlan) {
-    plan_.load(extract(), plan_has_pivots_);
-    plan_has_pivots_ = plan_has_values_ = true;
-    return plan_.solve(right_side);
-  }
   klu_common common = settings();
-  (complex_ ? klu_z_solve : klu_solve)(static_cast<klu_symbolic*>(pattern_->symbolic_),
-                                       static_cast<klu_numeric*>(numeric_.get()), pattern_->size(), 1, right_side,
-                                       &common);
+  klu_solve(static_cast<klu_symbolic*>(pattern_->symbolic_), static_cast<klu_numeric*>(numeric_.get()),
+            pattern_->size(), 1, right_side, &common);
+}
+
+Pivots SparseLu::pivots() const {
+  const int size = pattern_->size();
+  if (size == 0) return {};
+  auto* symbolic = static_cast<klu_symbolic*>(pattern_->symbolic_);
+  auto* numeric = static_cast<klu_numeric*>(numeric_.get());
+  using Indices = std::vector<int>;
+  Pivots pivots{.rows = Indices(size),
+                .columns = Indices(size),
+                .block_starts = Indices(symbolic->nblocks + 1),
+                .lower = {Indices(size + 1), Indices(numeric->lnz)},
+                .upper = {Indices(size + 1), Indices(numeric->unz)}};
+  // KLU gives a factor's pattern only with its values.
+  std::vector<double> unwanted(std::max(numeric->lnz, numeric->unz));
+  klu_common common = settings();
+  klu_extract(numeric, symbolic, pivots.lower.starts.data(), pivots.lower.rows.data(), unwanted.data(),
+              pivots.upper.starts.data(), pivots.upper.rows.data(), unwanted.data(), nullptr, nullptr, nullptr,
+              pivots.rows.data(), pivots.columns.data(), nullptr, pivots.block_starts.data(), &common);
+  return pivots;
 }
 
 }  // namespace isqs

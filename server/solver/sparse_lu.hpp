@@ -4,8 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "solver/solve_plan.hpp"
-
 namespace isqs {
 
 struct Position {
@@ -50,57 +48,45 @@ class Pattern {
 std::shared_ptr<const Pattern> make_pattern(int size, std::vector<Position> positions,
                                             const std::shared_ptr<const Pattern>& reusable = nullptr);
 
-/// The LU factors of a real or complex matrix. A copy goes on with the same pivots, and so gives the same bits.
+/// The pivots of a factorisation in block triangular form, and where they give the factors entries.
+struct Pivots {
+  /// By the number of the pivot. Each column has its diagonal too, and one of U is in the order of elimination.
+  struct Triangle {
+    std::vector<int> starts;
+    std::vector<int> rows;
+  };
+
+  std::vector<int> rows;
+  std::vector<int> columns;
+  std::vector<int> block_starts;
+  Triangle lower;
+  Triangle upper;
+};
+
+/// The LU factors of a real matrix, by KLU.
 class SparseLu {
  public:
   SparseLu() = default;
-  SparseLu(std::shared_ptr<const Pattern> pattern, bool complex);
+  explicit SparseLu(std::shared_ptr<const Pattern> pattern);
 
-  /// One for each entry of the pattern; a complex one is its real part and then its imaginary part.
+  /// One for each entry of the pattern.
   std::vector<double>& values() { return values_; }
   /// False if the matrix is singular.
   bool factor();
   void solve(double* right_side);
-  /// Makes the next `factor` choose its pivots afresh.
-  void forget_pivots();
+  Pivots pivots() const;
 
  private:
-  /// KLU cannot copy its factors, so a copy starts without them and works them out again when it needs them.
-  class Numeric {
-   public:
-    Numeric() = default;
-    Numeric(const Numeric& /*original*/) {}
-    Numeric(Numeric&& other) noexcept : pointer_(other.pointer_) { other.pointer_ = nullptr; }
-    Numeric& operator=(Numeric other) noexcept {
-      std::swap(pointer_, other.pointer_);
-      return *this;
-    }
-    ~Numeric() { reset(nullptr); }
-
-    void* get() const { return pointer_; }
-    void reset(void* pointer);
-
-   private:
-    void* pointer_ = nullptr;
+  struct Release {
+    void operator()(void* numeric) const;
   };
 
-  bool pivot(std::vector<double>& values);
-  bool refactor();
-  double reciprocal_condition();
-  Factors extract();
+  double reciprocal_condition() const;
 
   std::shared_ptr<const Pattern> pattern_;
-  bool complex_ = false;
   std::vector<double> values_;
-  std::vector<double> pivoted_values_;  ///< The matrix for which the pivots were chosen.
-  double pivoted_condition_ = 0;
-  bool refactored_ = false;
-  Numeric numeric_;
-
-  SolvePlan plan_;
-  int solves_ = 0;  ///< With the present pivots.
-  bool plan_has_pivots_ = false;
-  bool plan_has_values_ = false;
+  std::unique_ptr<void, Release> numeric_;
+  double pivoted_condition_ = 0;  ///< Of the matrix for which the pivots were chosen.
 };
 
 }  // namespace isqs

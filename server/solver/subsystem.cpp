@@ -23,7 +23,7 @@ Subsystem::Subsystem(const Equations& equations, std::vector<int> outputs, std::
     constant_ = constant_ && entry.constant;
   }
   pattern_ = make_pattern(static_cast<int>(std::max(outputs_.size(), places_.size())), std::move(positions), reusable);
-  factors_ = SparseLu(pattern_, false);
+  factors_ = SparseLu(pattern_);
 }
 
 Subsystem Subsystem::highest(const Equations& equations, const Offsets& offsets,

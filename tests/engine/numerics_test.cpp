@@ -152,17 +152,21 @@ TEST_CASE("a row that is nonlinear in a rate starts from that rate") {
 }
 
 TEST_CASE("a bridge of exponential diodes goes on while its source floats") {
-  Bench bench{"part Junction extends TwoPin { i = 1 pA * (exp((a.v - b.v) / 25 mV) - 1) }\n" + circuit(R"(
-    s: Source(v = 10 V * sin(100 * pi * time / 1 s)); lead: Resistor; c: Capacitor(c = 1 mF); load: Resistor(r = 100 ohm)
+  for (int step = 0; step < 6; ++step) {
+    CAPTURE(step);
+    Bench bench{"part Junction extends TwoPin { i = 1 pA * (exp((a.v - b.v) / 25 mV) - 1) }\n" +
+                circuit("parameter peak = 10 V + 0.07 V * " + std::to_string(step) + R"(
+    s: Source(v = peak * sin(100 * pi * time / 1 s)); lead: Resistor; c: Capacitor(c = 1 mF); load: Resistor(r = 100 ohm)
     for n in 1..4 { d[n]: Junction }
     connect s.a, lead.a; connect lead.b, d[1].a, d[3].b; connect s.b, d[2].a, d[4].b
     connect d[1].b, d[2].b, c.a, load.a; connect d[3].a, d[4].a, c.b, load.b, ground.a)")};
-  bench.run("wait 98 ms");
-  const double before = bench["c.v"];
-  CHECK(before > 8);
-  // All four diodes block around the source's zero, so the store only feeds its load.
-  bench.run("wait 4 ms");
-  CHECK(bench["c.v"] == Approx(before * std::exp(-0.04)).epsilon(1e-5));
+    bench.run("wait 98 ms");
+    const double before = bench["c.v"];
+    CHECK(before > 8);
+    // All four diodes block around the source's zero, so the store only feeds its load.
+    bench.run("wait 4 ms");
+    CHECK(bench["c.v"] == Approx(before * std::exp(-0.04)).epsilon(1e-5));
+  }
 }
 
 TEST_CASE("a first step that runs away up an exponential sets no sizes") {

@@ -6,12 +6,15 @@
 
 #include "solver/elimination.hpp"
 #include "solver/offsets.hpp"
-#include "solver/sparse_lu.hpp"
+#include "solver/stage_lu.hpp"
 
 namespace isqs {
 namespace {
 
 using doctest::Approx;
+
+constexpr double kRealShift = 1.5;
+constexpr StageLu::Shift kComplexShift{1.1, 1.3};
 
 struct Matrix {
   std::vector<Position> positions;
@@ -56,48 +59,69 @@ TEST_CASE("each floating network has one null vector, though conductances span n
   }
 }
 
-TEST_CASE("real and complex factors solve their systems, and a copy gives the same bits") {
+/// Solves for random right sides, and gives the sum of the residuals of the three systems.
+double miss_of(const StageLu& factors, const Pattern& pattern, const std::vector<double>& a,
+               const std::vector<double>& b, std::mt19937& random) {
+  std::uniform_real_distribution<double> number(-1, 1);
+  Quads right_sides(pattern.size());
+  for (Quad& quad : right_sides) quad = Quad{number(random), number(random), number(random), number(random)};
+  Quads x(pattern.size());
+  factors.solve([&](int row, Quad& out) { out = right_sides[row]; }, x);
+  for (int column = 0; column < pattern.size(); ++column) {
+    for (int i = pattern.column_starts()[column]; i < pattern.column_starts()[column + 1]; ++i) {
+      const double real = a[i] + kRealShift * b[i];
+      const std::complex product = (a[i] + std::complex(kComplexShift.real, kComplexShift.imaginary) * b[i]) *
+                                   std::complex(x[column][2], x[column][3]);
+      right_sides[pattern.rows()[i]] -= Quad{real * x[column][0], real * x[column][1], product.real(), product.imag()};
+    }
+  }
+  double miss = 0;
+  for (const Quad& quad : right_sides) miss += std::hypot(quad[0], quad[1]) + std::hypot(quad[2], quad[3]);
+  return miss;
+}
+
+TEST_CASE("real and complex factors solve their systems side by side, and a copy gives the same bits") {
   std::mt19937 random(4);
   std::uniform_real_distribution<double> number(-1, 1);
   constexpr int kSize = 60;
-  // Mostly triangular, so that it falls into many blocks.
-  std::vector<Position> positions;
-  for (int i = 0; i < kSize; ++i) {
-    positions.push_back({(7 * i) % kSize, i});
-    for (int extra = 0; extra < 2; ++extra) {
-      positions.push_back({(7 * i) % kSize, std::min<int>(kSize - 1, random() % (i + 3))});
+  // With a short reach it is mostly triangular, and falls into many blocks.
+  for (const int reach : {3, kSize}) {
+    std::vector<Position> positions;
+    for (int i = 0; i < kSize; ++i) {
+      positions.push_back({(7 * i) % kSize, i});
+      for (int extra = 0; extra < 2; ++extra) {
+        positions.push_back({(7 * i) % kSize, std::min<int>(kSize - 1, random() % (i + reach))});
+      }
+    }
+    const auto pattern = make_pattern(kSize, positions);
+    StageLu factors(pattern);
+    for (int round = 0; round < 8; ++round) {
+      std::vector<double> a(pattern->entries());
+      std::vector<double> b(pattern->entries());
+      for (double& value : a) value = 0.3 * number(random);
+      for (double& value : b) value = 0.1 * number(random);
+      for (int i = 0; i < kSize; ++i) a[pattern->entry_of_position()[3 * i]] += 2;
+      StageLu copy = factors;
+      std::mt19937 alike = random;
+      REQUIRE(factors.factor(a, b, kRealShift, kComplexShift));
+      REQUIRE(copy.factor(a, b, kRealShift, kComplexShift));
+      const double miss = miss_of(factors, *pattern, a, b, random);
+      CHECK(miss < 1e-12);
+      CHECK(miss_of(copy, *pattern, a, b, alike) == miss);
     }
   }
-  const auto pattern = make_pattern(kSize, positions);
-  for (const bool complex : {false, true}) {
-    SparseLu factors(pattern, complex);
-    const int width = complex ? 2 : 1;
-    const auto at = [&](const std::vector<double>& numbers, int i) {
-      return std::complex(numbers[width * i], complex ? numbers[2 * i + 1] : 0);
-    };
-    for (int round = 0; round < 40; ++round) {
-      if (round % 5 == 0) {
-        for (double& value : factors.values()) value = 0.3 * number(random);
-        for (int i = 0; i < kSize; ++i) factors.values()[width * pattern->entry_of_position()[3 * i]] += 2;
-        REQUIRE(factors.factor());
-      }
-      std::vector<double> right_side(width * kSize);
-      for (double& value : right_side) value = number(random);
-      std::vector<double> x = right_side;
-      std::vector<double> copied = right_side;
-      SparseLu(factors).solve(copied.data());
-      factors.solve(x.data());
-      CHECK(x == copied);
+}
 
-      std::vector<std::complex<double>> product(kSize);
-      for (int column = 0; column < kSize; ++column) {
-        for (int i = pattern->column_starts()[column]; i < pattern->column_starts()[column + 1]; ++i) {
-          product[pattern->rows()[i]] += at(factors.values(), i) * at(x, column);
-        }
-      }
-      for (int row = 0; row < kSize; ++row) CHECK(std::abs(product[row] - at(right_side, row)) < 1e-12);
-    }
+TEST_CASE("a pivot that has become tiny is given up, and a singular matrix is refused") {
+  std::mt19937 random(5);
+  const auto pattern = make_pattern(2, {{0, 0}, {1, 0}, {1, 1}, {0, 1}});
+  const std::vector<double> none(4);
+  StageLu factors(pattern);
+  for (const std::vector<double>& a : {std::vector{3.0, 0.7, 2.0, 0.9}, {1e-13, 0.7, 1e-13, 0.9}, {3, 0, 2, 0}}) {
+    REQUIRE(factors.factor(a, none, kRealShift, kComplexShift));
+    CHECK(miss_of(factors, *pattern, a, none, random) < 1e-14);
   }
+  CHECK(!factors.factor({1, 1, 1, 1}, none, kRealShift, kComplexShift));
 }
 
 TEST_CASE("the pendulum has Pryce's offsets") {

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/quad.hpp"
+#include "solver/scratch.hpp"
+#include "solver/solve_plan.hpp"
+
+namespace isqs {
+
+/// The factors of A + s B for a real and a complex shift s, side by side, with KLU's pivots for the real one.
+/// It is a plain value: a copy gives the same bits.
+///
+/// A quad holds two real right sides for the first matrix, and then a complex one for the second.
+class StageLu {
+ public:
+  struct Shift {
+    double real = 0;
+    double imaginary = 0;
+  };
+
+  StageLu() = default;
+  explicit StageLu(std::shared_ptr<const Pattern> pattern) : pattern_(std::move(pattern)) {}
+
+  /// Starts from the pivots of another, if its pattern is the same.
+  void take_pivots(const StageLu& other);
+  /// `a` and `b` go by the pattern's entries. False if a matrix is singular.
+  bool factor(const std::vector<double>& a, const std::vector<double>& b, double real_shift, Shift complex_shift);
+
+  /// `right_side` is called with each row and a quad to fill. `x` must have room for the columns.
+  template <class RightSide>
+  void solve(RightSide right_side, Quads& x) const {
+    const std::vector<int>& columns = plan_->column_of_row;
+    for (int row = 0; row < std::ssize(columns); ++row) right_side(row, x[columns[row]]);
+    substitute(x);
+  }
+
+  /// What the real matrix's solution would come to if nothing in it cancelled. Along a chain that is far too much.
+  std::vector<double> terms(const std::vector<double>& right_side) const;
+
+ private:
+  struct Room {
+    Quads column;
+    Quads below;
+    std::vector<double> row_scales;
+  };
+
+  double eliminate(const std::vector<double>& a, const std::vector<double>& b, const Quad& shifts);
+  void substitute(Quads& x) const;
+
+  std::shared_ptr<const Pattern> pattern_;
+  std::shared_ptr<const SolvePlan> plan_;
+  Quads inverses_;  ///< Of the pivots.
+  Quads factors_;   ///< For each update. Every row is divided by its pivot beforehand, so that no division is left.
+  Scratch<Room> room_;
+};
+
+}  // namespace isqs
