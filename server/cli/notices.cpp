@@ -5,6 +5,8 @@
 namespace isqs {
 namespace {
 
+constexpr int kMostToldAtOnce = 20;
+
 std::string what_happened(const Event& event) {
   switch (event.kind) {
     case EventKind::kStart:
@@ -36,6 +38,21 @@ std::string event_line(const Event& event) { return fmt::format("[{:.6g} s] {}\n
 
 bool is_notice(const Event& event) {
   return event.hazard || event.kind == EventKind::kGoal || (event.kind == EventKind::kFailed && !event.name.empty());
+}
+
+bool HazardCrowd::admits(const Event& event) {
+  return !event.hazard || ++counts_[{event.time, event.kind, event.name}] <= kMostToldAtOnce;
+}
+
+std::string HazardCrowd::summary() const {
+  std::string lines;
+  for (const auto& [key, count] : counts_) {
+    if (count <= kMostToldAtOnce) continue;
+    const auto& [time, kind, name] = key;
+    lines += fmt::format("[{:.6g} s] hazard {} {} for {} more, {} in all; --events lists them\n", time, name,
+                         kind == EventKind::kStart ? "started" : "ended", count - kMostToldAtOnce, count);
+  }
+  return lines;
 }
 
 }  // namespace isqs

@@ -79,15 +79,17 @@ void Playback::start_scripts() {
 }
 
 bool Playback::announce_events(const Audience& audience) {
+  HazardCrowd crowd;
   for (const Event& event : simulation_.take_events()) {
     if (audience.on_event && !audience.on_event(event)) return false;
-    if (!is_notice(event)) continue;
+    if (!is_notice(event) || !crowd.admits(event)) continue;
     std::fputs(event_line(event).c_str(), stderr);
     if (!event.detail.empty() && event.detail != last_failure_) {
       last_failure_ = event.detail;
       report({.message = event.detail}, kExitFailed);
     }
   }
+  std::fputs(crowd.summary().c_str(), stderr);
   return true;
 }
 

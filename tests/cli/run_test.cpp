@@ -125,6 +125,14 @@ TEST_CASE_FIXTURE(Filling, "hazards and goals are told, logged, and fail the run
   CHECK(run("isqs run m.isq --until 8 --fail-on hazard").status == 0);
 }
 
+TEST_CASE_FIXTURE(Filling, "a hazard that starts for many parts at once is summed up") {
+  write("crowd.isq",
+        "part Cell { }\nhazard Late(cell: Cell) when time > 1 s\nscenario Crowd { for i in 1..50 { cell[i]: Cell } }");
+  const Strings lines = split(run("isqs run crowd.isq --until 2").err, '\n');
+  REQUIRE(lines.size() == 21);
+  CHECK(lines.back() == "[1 s] hazard Late started for 30 more, 50 in all; --events lists them");
+}
+
 TEST_CASE_FIXTURE(Filling, "statistics have a time for each structural statement") {
   REQUIRE(with_script("add a: Tank\nwait 1 s\nadd b: Tank\nremove a", "--stats s.json").status == 0);
   const auto stats = nlohmann::json::parse(read("s.json"));
