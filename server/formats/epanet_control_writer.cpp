@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "formats/epanet_writer.hpp"
 
@@ -21,6 +22,10 @@ bool is_timed(const Premise& premise) {
 double first_time(const Premise& premise, const Options& options) {
   if (premise.quantity == Quantity::kTime) return premise.value;
   return std::fmod(premise.value - options.start_clock + kDay, kDay);
+}
+
+bool is_on_junction(const Premise& premise, const Network& network) {
+  return !is_timed(premise) && network.nodes[premise.subject].kind == Node::Kind::kJunction;
 }
 
 /// A junction's pressure is not known until the network is solved, so a control on one does not count.
@@ -53,6 +58,7 @@ struct StandingOrder {
   std::string condition;  ///< Empty if it always stands.
   Order order;
   bool from_rule = false;
+  bool on_junction = false;
   bool follows_pattern = false;  ///< The speed to set is the present factor of the pump's pattern.
 };
 
@@ -61,8 +67,13 @@ class ControlWriter {
   explicit ControlWriter(const Network& network) : network_(network), units_(network.options.units) {}
 
   std::string write() {
-    // Strongest first: the later of two controls, then the rules by priority and place, then patterns of speeds.
-    for (const Control& control : network_.controls) add_control(control);
+    // Strongest first: controls on a junction and then the others, the later of two first; then the rules by priority
+    // and place; then patterns of speeds.
+    for (const bool on_junction : {false, true}) {
+      for (const Control& control : network_.controls) {
+        if (is_on_junction(control.premise, network_) == on_junction) add_control(control);
+      }
+    }
     std::ranges::reverse(standing_);
     std::multimap<double, std::size_t, std::greater<>> ranked;
     for (const Rule& rule : network_.rules) ranked.emplace(rule.priority, ranked.size());
@@ -74,9 +85,14 @@ class ControlWriter {
   }
 
  private:
+  bool has_pattern(const Order& order) const { return !network_.links[order.link].speed_pattern.empty(); }
+
   void add_control(const Control& control) {
-    if (!is_timed(control.premise)) {
-      standing_.push_back({.origin = control.text, .condition = condition(control.premise), .order = control.order});
+    if (!is_timed(control.premise) || has_pattern(control.order)) {
+      standing_.push_back({.origin = control.text,
+                           .condition = condition(control.premise),
+                           .order = control.order,
+                           .on_junction = is_on_junction(control.premise, network_)});
       return;
     }
     const StandingOrder order{.order = control.order};
@@ -99,8 +115,17 @@ class ControlWriter {
     }
     const std::string holds = fmt::format("rule_holds[{}]", place + 1);
     blocks_.back() += fmt::format("  let {} = {}\n", holds, joined(clauses, " and\n    "));
-    for (const Order& order : rule.then) standing_.push_back({origin, holds, order, true});
-    for (const Order& order : rule.otherwise) standing_.push_back({origin + ", ELSE", "not " + holds, order, true});
+    for (const Order& order : rule.then) add_rule_order({origin, holds, order, true});
+    for (const Order& order : rule.otherwise) add_rule_order({origin + ", ELSE", "not " + holds, order, true});
+  }
+
+  void add_rule_order(StandingOrder standing) {
+    if (has_pattern(standing.order)) {
+      blocks_.back() += fmt::format("  // As in EPANET, the pattern of {} overrules this rule.\n",
+                                    name_of(network_.links[standing.order.link]));
+    } else {
+      standing_.push_back(std::move(standing));
+    }
   }
 
   /// A pump that takes no other orders simply follows its pattern.
@@ -114,6 +139,10 @@ class ControlWriter {
 
   void write_standing_order(std::size_t rank) {
     const StandingOrder& standing = standing_[rank];
+    if (standing.order.change == LinkState{}) {
+      blocks_.push_back(fmt::format("  // {}: as in EPANET, ACTIVE changes nothing.\n", standing.origin));
+      return;
+    }
     std::vector<std::string> terms{fmt::format("present({})", name_of(network_.links[standing.order.link])),
                                    would_change(standing)};
     if (!standing.condition.empty()) terms.push_back(standing.condition);
@@ -123,10 +152,11 @@ class ControlWriter {
         terms.push_back(fmt::format("not ({})", other.condition));
       }
     }
-    const std::string delay = standing.from_rule ? fmt::format("delay = {}, ", kFirstRuleTest) : "";
+    std::string options = standing.from_rule ? fmt::format("delay = {}, ", kFirstRuleTest) : "";
+    if (standing.from_rule || standing.on_junction) options += "patient = true, ";
     blocks_.push_back(
         fmt::format("  // {0}\n  control[{1}]: Control({2}due = {3})\n  when control[{1}] is Acting {{ {4} }}\n",
-                    standing.origin, rank + 1, delay, joined(terms, " and\n    "), assignments(standing)));
+                    standing.origin, rank + 1, options, joined(terms, " and\n    "), assignments(standing)));
   }
 
   /// The inputs that an order sets besides `closed`, with their values.
@@ -152,9 +182,37 @@ class ControlWriter {
     const LinkState& change = standing.order.change;
     const Link& link = network_.links[standing.order.link];
     std::vector<std::string> differences{fmt::format("{}{}.closed", *change.closed ? "not " : "", name_of(link))};
-    if (standing.order.opens) return differences.front();
+    if (standing.order.switches) return would_switch(standing.order);
     for (const auto& [input, value] : settings(standing)) differences.push_back(fmt::format("{} != {}", input, value));
     return any_of(differences);
+  }
+
+  /// A link that has shut by itself counts as closed. Opening it gives a pump its rated speed, and fixes a valve open.
+  std::string would_switch(const Order& order) const {
+    const Link& link = network_.links[order.link];
+    const std::string name = name_of(link);
+    const std::vector<std::string> held = held_shut(order.link);
+    if (order.change.closed == true) {
+      return fmt::format("not {}.closed{}", name, held.empty() ? "" : " and not (" + joined(held, " or ") + ")");
+    }
+    if (held.empty() || !link.has_setting()) return name + ".closed";
+    return fmt::format("({0}.closed or {1} and {0}.{2})", name, any_of(held),
+                       link.kind == Link::Kind::kPump ? "speed != 1" : "regulating");
+  }
+
+  /// The conditions under which the heads, or a tank that is full or empty, keep a link shut.
+  std::vector<std::string> held_shut(std::size_t place) const {
+    const Link& link = network_.links[place];
+    std::vector<std::string> reasons;
+    if (link.kind == Link::Kind::kPump) reasons.push_back(name_of(link) + " is Stalled");
+    if (link.holds_pressure() || link.check_valve) reasons.push_back(name_of(link) + " is Checked");
+    for (const std::size_t end : {link.from, link.to}) {
+      if (network_.nodes[end].kind != Node::Kind::kTank) continue;
+      const auto tap = std::ranges::count_if(std::span(network_.links).first(place + 1),
+                                             [&](const Link& other) { return other.from == end || other.to == end; });
+      reasons.push_back(fmt::format("{}.valve[{}].holding", name_of(network_.nodes[end]), tap));
+    }
+    return reasons;
   }
 
   static std::string setting_of(const Link& link) {
@@ -164,6 +222,7 @@ class ControlWriter {
   /// Declares an alarm in the block being written, and gives its name.
   std::string new_alarm(const Premise& premise) {
     std::string name = fmt::format("alarm[{}]", ++alarms_);
+    if (blocks_.empty()) blocks_.emplace_back();
     blocks_.back() += fmt::format("  {}: Alarm(at = {}{})\n", name, time_literal(first_time(premise, network_.options)),
                                   premise.quantity == Quantity::kClockTime ? ", daily = true" : "");
     return name;
@@ -175,13 +234,13 @@ class ControlWriter {
       case Quantity::kClockTime:
         return time_condition(premise);
       case Quantity::kSystemDemand:
-        return comparison("sum(max(junction.delivered, 0) for junction in Junction)", premise, units_.shown_flow);
+        return comparison("sum(max(junction.wanted, 0) for junction in Junction)", premise, units_.shown_flow);
       case Quantity::kFlow:
       case Quantity::kSetting:
       case Quantity::kOpen:
       case Quantity::kClosed:
       case Quantity::kActive:
-        return link_condition(premise, network_.links[premise.subject]);
+        return link_condition(premise);
       default:
         return node_condition(premise, network_.nodes[premise.subject]);
     }
@@ -200,7 +259,10 @@ class ControlWriter {
     const std::string name = name_of(node);
     const bool junction = node.kind == Node::Kind::kJunction;
     if (premise.quantity == Quantity::kDemand) {
-      return comparison(name + (junction ? ".delivered" : ".inflow"), premise, units_.shown_flow);
+      std::string drawn = name + (junction ? ".delivered" : ".inflow");
+      if (node.has_emitter()) drawn += fmt::format(" + {}.flow", emitter_name(node));
+      if (node.has_cracks()) drawn += fmt::format(" + {}.flow", cracks_name(node));
+      return comparison(drawn, premise, units_.shown_flow);
     }
     if (premise.quantity == Quantity::kFillTime || premise.quantity == Quantity::kDrainTime) {
       const bool fills = premise.quantity == Quantity::kFillTime;
@@ -214,28 +276,39 @@ class ControlWriter {
     return comparison(name + ".head", premise, units_.length());
   }
 
-  std::string link_condition(const Premise& premise, const Link& link) const {
+  std::string link_condition(const Premise& premise) const {
+    const Link& link = network_.links[premise.subject];
+    const std::string name = name_of(link);
     if (premise.quantity == Quantity::kFlow) {
-      return comparison(fmt::format("abs({}.flow)", name_of(link)), premise, units_.shown_flow);
+      return comparison(fmt::format("abs({}.flow)", name), premise, units_.shown_flow);
     }
-    if (premise.quantity == Quantity::kSetting)
-      return comparison(setting_of(link), premise, shown_setting(link, units_));
-    return fmt::format("{}({})", premise.relation == Relation::kUnequal ? "not " : "", status(premise.quantity, link));
+    if (premise.quantity != Quantity::kSetting) {
+      return fmt::format("{}({})", premise.relation == Relation::kUnequal ? "not " : "",
+                         status(premise.quantity, premise.subject));
+    }
+    // A closed pump has no speed, and a valve that is fixed open or closed has no setting to compare.
+    if (link.kind == Link::Kind::kPump) {
+      return comparison(fmt::format("(if {0}.closed then 0 else {0}.speed)", name), premise, {});
+    }
+    return fmt::format("({0}.regulating and not {0}.closed and {1})", name,
+                       comparison(setting_of(link), premise, shown_setting(link, units_)));
   }
 
-  static std::string status(Quantity status, const Link& link) {
+  std::string status(Quantity status, std::size_t place) const {
+    const Link& link = network_.links[place];
     const std::string name = name_of(link);
+    std::vector<std::string> reasons = held_shut(place);
+    reasons.push_back(name + (link.kind == Link::Kind::kPump ? " is Off" : " is Closed"));
+    std::string shut = joined(reasons, " or ");
+    if (status == Quantity::kClosed) return shut;
+
+    const bool opens = status == Quantity::kOpen;
+    if (link.kind == Link::Kind::kPipe || link.kind == Link::Kind::kPump || link.kind == Link::Kind::kGpv) {
+      return opens ? fmt::format("not ({})", shut) : "false";
+    }
     const bool regulator = link.holds_pressure() || link.kind == Link::Kind::kFcv;
-    const bool always_active = link.kind == Link::Kind::kTcv || link.kind == Link::Kind::kPbv;
-    const std::string_view open = link.kind == Link::Kind::kPump ? "Running" : "Open";
-    if (status == Quantity::kClosed) {
-      return fmt::format("{} is not {}{}", name, open, regulator ? fmt::format(" and {} is not Active", name) : "");
-    }
-    if (always_active) {
-      return fmt::format("{0} is Open and {1}{0}.regulating", name, status == Quantity::kOpen ? "not " : "");
-    }
-    if (status == Quantity::kOpen) return fmt::format("{} is {}", name, open);
-    return regulator ? name + " is Active" : "false";
+    return fmt::format("not ({}) and {}({}{})", shut, opens ? "not " : "", name,
+                       regulator ? " is Active" : ".regulating");
   }
 
   static std::string comparison(const std::string& quantity, const Premise& premise, ShownUnit unit) {
@@ -257,11 +330,7 @@ class ControlWriter {
 }  // namespace
 
 bool is_controlled(const Network& network, std::size_t link) {
-  const auto names_it = [&](const Order& order) { return order.link == link; };
-  return std::ranges::any_of(network.controls, names_it, &Control::order) ||
-         std::ranges::any_of(network.rules, [&](const Rule& rule) {
-           return std::ranges::any_of(rule.then, names_it) || std::ranges::any_of(rule.otherwise, names_it);
-         });
+  return std::ranges::any_of(network.controls, [&](const Control& control) { return control.order.link == link; });
 }
 
 LinkState initial_state(const Network& network, std::size_t link) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -29,6 +30,7 @@ struct Units {
   bool metric = false;
   double flow = kGallon / 60;
   double pressure = 1;
+  double emitter_pressure = 1;                ///< That at which an emitter's coefficient is its flow.
   ShownUnit shown_flow{"gpm", kGallon / 60};  ///< The file's flow unit, or the nearest that the language has.
 
   ShownUnit length() const { return metric ? ShownUnit{"m", 1} : ShownUnit{"ft", kFoot}; }
@@ -46,6 +48,7 @@ struct Options {
   std::string default_pattern = "1";
   double demand_multiplier = 1;
   double emitter_exponent = 0.5;
+  bool backflow = false;  ///< Through emitters.
   bool pressure_driven = false;
   double minimum_pressure = 0;
   double required_pressure = 0;
@@ -72,9 +75,12 @@ struct Node {
   Kind kind = Kind::kJunction;
   std::string id;
   double elevation = 0;
+  std::optional<std::array<double, 2>> coordinates;
 
   std::vector<Demand> demands;
-  double emitter = 0;  ///< Its flow at one of the file's units of pressure.
+  double emitter = 0;    ///< Its flow at `Units::emitter_pressure`.
+  double leak_area = 0;  ///< Its share of the cracks in the pipes that meet here.
+  double leak_expansion = 0;
 
   std::string head_pattern;  ///< Of a reservoir.
 
@@ -84,13 +90,16 @@ struct Node {
   double diameter = 0;
   Curve volumes;  ///< Against level; empty for a cylinder.
   bool overflows = false;
+
+  bool has_emitter() const { return kind == Kind::kJunction && emitter > 0; }
+  bool has_cracks() const { return leak_area > 0 || leak_expansion > 0; }
 };
 
 /// What a link is set to, or a change to that, which leaves alone whatever is empty.
 struct LinkState {
   std::optional<bool> closed;
   std::optional<bool> regulating;  ///< Of a valve with a setting.
-  std::optional<double> setting;   ///< A pump's speed, or a valve's pressure, flow or loss coefficient.
+  std::optional<double> setting;   ///< A pump's speed, or a valve's pressure, flow, loss or position.
 
   void apply(const LinkState& change) {
     if (change.closed) closed = change.closed;
@@ -101,7 +110,7 @@ struct LinkState {
 };
 
 struct Link {
-  enum class Kind : std::uint8_t { kPipe, kPump, kPrv, kPsv, kPbv, kFcv, kTcv, kGpv };
+  enum class Kind : std::uint8_t { kPipe, kPump, kPrv, kPsv, kPbv, kFcv, kTcv, kGpv, kPcv };
 
   Kind kind = Kind::kPipe;
   std::string id;
@@ -115,7 +124,7 @@ struct Link {
   double minor_loss = 0;
   bool check_valve = false;
 
-  Curve curve;  ///< A pump's head or a valve's loss, against flow.
+  Curve curve;  ///< A pump's head or a GPV's loss against flow, or a PCV's capacity against position.
   double power = 0;
   std::string speed_pattern;
 
@@ -153,7 +162,7 @@ struct Premise {
 struct Order {
   std::size_t link = 0;
   LinkState change;
-  bool opens = false;  ///< It is a rule's OPEN, which unlike a control's leaves alone a link that is not closed.
+  bool switches = false;  ///< It is a rule's OPEN or CLOSED, which leaves alone a link that is so, for whatever reason.
 };
 
 struct Control {

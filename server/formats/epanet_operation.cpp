@@ -158,7 +158,9 @@ class OperationReader {
   Order order(const Line& line) const {
     const std::size_t link = links_.find(line, 2);
     if (!line.is_any(3, {"STAT", "SETT"})) throw line.unexpected(3, "STATUS or SETTING");
-    return {.link = link, .change = change(line, 5, network_.links[link]), .opens = line.is(5, "OPEN")};
+    // EPANET does nothing for ACTIVE, but the order still overrules weaker ones.
+    if (line.is(5, "ACTIVE")) return {.link = link};
+    return {.link = link, .change = change(line, 5, network_.links[link]), .switches = !line.is_number(5)};
   }
 
   /// `IF TANK 1 LEVEL ABOVE 19`

@@ -12,6 +12,7 @@ namespace {
 // Metres of water, as EPANET reckons them.
 constexpr double kPsi = 0.703439;
 constexpr double kKilopascal = 0.102022;
+constexpr double kBar = 10.202452;
 constexpr double kWaterViscosity = 1.02193e-6;
 /// A viscosity up to this is the value itself, and a larger one is relative to water's.
 constexpr double kLargestAbsoluteViscosity = 1e-3;
@@ -43,9 +44,21 @@ constexpr std::array<FlowUnit, 12> kFlowUnits{{
     {"CMD", true, 1 / kDay, {"m^3/day", 1 / kDay}},
 }};
 
+struct PressureUnit {
+  std::string_view keyword;
+  double size;
+  bool is_head;
+};
+
+constexpr PressureUnit kPoundsPerSquareInch{"PSI", kPsi, false};
+constexpr PressureUnit kMetres{"METER", 1, true};
+constexpr std::array<PressureUnit, 5> kPressureUnits{
+    {kPoundsPerSquareInch, kMetres, {"KPA", kKilopascal, false}, {"BAR", kBar, false}, {"FEET", kFoot, true}}};
+
 /// Options whose meaning depends on others, which may come later.
 struct Pending {
-  bool kilopascals = false;
+  bool version_2_3 = false;  ///< The file has something that older versions would refuse.
+  std::optional<PressureUnit> pressure;
   double specific_gravity = 1;
   double viscosity = 1;
   double minimum_pressure = 0;
@@ -60,6 +73,13 @@ void read_flow_unit(const Line& line, Units& units) {
   units = {.metric = unit->metric, .flow = unit->size, .shown_flow = unit->shown};
 }
 
+void read_pressure_unit(const Line& line, Pending& pending) {
+  const auto* unit = std::ranges::find_if(kPressureUnits, [&](const PressureUnit& u) { return line.is(1, u.keyword); });
+  if (unit == kPressureUnits.end()) throw line.unexpected(1, "PSI, KPA, METERS, BAR or FEET");
+  pending.pressure = *unit;
+  pending.version_2_3 |= line.is_any(1, {"BAR", "FEET"});
+}
+
 Friction read_friction(const Line& line) {
   if (line.is(1, "H-W")) return Friction::kHazenWilliams;
   if (line.is(1, "D-W")) return Friction::kDarcyWeisbach;
@@ -70,7 +90,7 @@ Friction read_friction(const Line& line) {
 /// Water quality, reporting, and the tuning of EPANET's own solver.
 bool is_beside_hydraulics(const Line& line) {
   return line.is_any(0, {"QUAL", "DIFF", "TOLER", "SEGM", "MAP", "VERI", "UNBA", "TRIAL", "ACCU", "HTOL", "QTOL",
-                         "RQTOL", "CHECKFREQ", "MAXCHECK", "DAMPLIMIT", "HEADERROR", "FLOWCHANGE", "BACKFLOW"}) ||
+                         "RQTOL", "CHECKFREQ", "MAXCHECK", "DAMPLIMIT", "HEADERROR", "FLOWCHANGE"}) ||
          (line.is(0, "HYDR") && !line.is(1, "USE"));
 }
 
@@ -78,13 +98,17 @@ void read_option(const Line& line, Options& options, Pending& pending) {
   if (line.size() == 1 || is_beside_hydraulics(line)) return;
   if (line.is(0, "UNIT")) {
     read_flow_unit(line, options.units);
+    pending.version_2_3 |= line.is(1, "CMS");
+  } else if (line.is(0, "BACKFLOW")) {
+    if (!line.is_any(2, {"YES", "NO"})) throw line.unexpected(2, "YES or NO");
+    options.backflow = line.is(2, "YES");
+    pending.version_2_3 = true;
   } else if (line.is(0, "HEADL")) {
     options.friction = read_friction(line);
   } else if (line.is(0, "PRES") && line.is(1, "EXP")) {
     options.pressure_exponent = line.positive(2, "the pressure exponent");
   } else if (line.is(0, "PRES")) {
-    if (!line.is_any(1, {"PSI", "KPA", "METER"})) throw line.unexpected(1, "PSI, KPA or METERS");
-    pending.kilopascals = line.is(1, "KPA");
+    read_pressure_unit(line, pending);
   } else if (line.is(0, "SPEC")) {
     pending.specific_gravity = line.positive(2, "the specific gravity");
   } else if (line.is(0, "VISC")) {
@@ -106,15 +130,31 @@ void read_option(const Line& line, Options& options, Pending& pending) {
     throw Mistake(line.at(1), "hydraulics saved in another file are not supported",
                   "Delete this line, and they are computed afresh.");
   } else {
-    throw Mistake(line.at(0), fmt::format("'{}' is not an option of EPANET 2.2", line.word(0)),
+    throw Mistake(line.at(0), fmt::format("'{}' is not an option of EPANET", line.word(0)),
                   "Correct it, or delete the line if it has no bearing on the hydraulics.");
+  }
+}
+
+/// EPANET 2.2 knows kPa only beside metric flows, and scales even metres by the specific gravity. 2.3 takes any unit
+/// at its word, except for emitters.
+void resolve_pressure(const Pending& pending, Units& units) {
+  const PressureUnit usual = units.metric ? kMetres : kPoundsPerSquareInch;
+  const PressureUnit named = pending.pressure.value_or(usual);
+  if (pending.version_2_3) {
+    const auto head_of = [&](const PressureUnit& unit) {
+      return unit.is_head ? unit.size : unit.size / pending.specific_gravity;
+    };
+    units.pressure = head_of(named);
+    units.emitter_pressure = head_of(usual);
+  } else {
+    units.pressure = (units.metric && named.keyword == "KPA" ? named : usual).size / pending.specific_gravity;
+    units.emitter_pressure = units.pressure;
   }
 }
 
 void resolve(const Pending& pending, Options& options) {
   Units& units = options.units;
-  const double metric_pressure = pending.kilopascals ? kKilopascal : 1;
-  units.pressure = (units.metric ? metric_pressure : kPsi) / pending.specific_gravity;
+  resolve_pressure(pending, units);
   options.minimum_pressure = pending.minimum_pressure * units.pressure;
   options.required_pressure =
       std::max(pending.required_pressure, pending.minimum_pressure + kLeastPressureSpan) * units.pressure;
@@ -147,7 +187,7 @@ void read_time(const Line& line, Options& options) {
 
 Options read_options(Document& document) {
   Options options;
-  Pending pending;
+  Pending pending{.version_2_3 = document.has("LEAKAGE")};
   document.each("OPTIONS", [&](const Line& line) { read_option(line, options, pending); });
   resolve(pending, options);
   document.each("TIMES", [&](const Line& line) { read_time(line, options); });

@@ -19,26 +19,19 @@ bool falls(const std::vector<double>& values) {
 }
 
 Link::Kind read_valve_kind(const Line& line) {
-  static constexpr std::array<std::pair<std::string_view, Link::Kind>, 6> kKinds{{
+  static constexpr std::array<std::pair<std::string_view, Link::Kind>, 7> kKinds{{
       {"PRV", Link::Kind::kPrv},
       {"PSV", Link::Kind::kPsv},
       {"PBV", Link::Kind::kPbv},
       {"FCV", Link::Kind::kFcv},
       {"TCV", Link::Kind::kTcv},
       {"GPV", Link::Kind::kGpv},
+      {"PCV", Link::Kind::kPcv},
   }};
   for (const auto& [keyword, kind] : kKinds) {
     if (line.is(4, keyword)) return kind;
   }
-  if (line.is(4, "PCV")) {
-    throw Mistake(line.at(4), "positional control valves are not supported", "Use a TCV with the same loss.");
-  }
-  throw line.unexpected(4, "the type of valve", "Use PRV, PSV, PBV, FCV, TCV or GPV.");
-}
-
-void refuse_leakage(const Line& line) {
-  if (line.number(1, "the leak area") == 0 && line.number(2, "the leak expansion") == 0) return;
-  throw Mistake(line.at(0), "leakage along pipes is not supported", "Put emitters on the pipe's junctions instead.");
+  throw line.unexpected(4, "the type of valve", "Use PRV, PSV, PBV, FCV, TCV, GPV or PCV.");
 }
 
 /// Reads the sections in an order in which each needs only those before it, whatever their order in the file.
@@ -59,7 +52,8 @@ class Reader {
     each("VALVES", &Reader::read_valve);
     each("DEMANDS", &Reader::read_demand);
     each("EMITTERS", &Reader::read_emitter);
-    document_.each("LEAKAGE", refuse_leakage);
+    each("LEAKAGE", &Reader::read_leakage);
+    each("COORDINATES", &Reader::read_coordinates);
     read_operation(document_, nodes_, links_, network_);
     check_completeness();
     if (auto verdict = document_.verdict(); !verdict) return verdict.error();
@@ -230,12 +224,27 @@ class Reader {
       link.state.setting = line.number(5, "the setting") * setting_unit(link, units());
     }
     if (line.size() > 6) link.minor_loss = line.not_negative(6, "the minor loss");
+    if (link.kind == Link::Kind::kPcv && line.size() > 7) link.curve = capacity_curve(line, 7);
 
     const bool sustains = link.kind == Link::Kind::kPsv;
     if (link.holds_pressure() && network_.nodes[sustains ? link.from : link.to].kind != Node::Kind::kJunction) {
       throw Mistake(line.at(sustains ? 1 : 2), "a valve cannot hold the pressure of a tank or reservoir",
                     "Put a pipe between them.");
     }
+  }
+
+  /// It runs from shut to fully open, whether or not the file gives those points.
+  Curve capacity_curve(const Line& line, std::size_t index) const {
+    Curve capacity = curve(line, index, 1, 1);
+    if (capacity.x.empty() || capacity.x.front() > 0) {
+      capacity.x.insert(capacity.x.begin(), 0);
+      capacity.y.insert(capacity.y.begin(), 0);
+    }
+    if (capacity.x.back() < 100) {
+      capacity.x.push_back(100);
+      capacity.y.push_back(100);
+    }
+    return capacity;
   }
 
   void read_demand(const Line& line) {
@@ -251,6 +260,27 @@ class Reader {
 
   void read_emitter(const Line& line) {
     network_.nodes[nodes_.find(line, 0)].emitter = line.not_negative(1, "the coefficient") * units().flow;
+  }
+
+  /// The cracks of a pipe, in mm^2 for each 100 units of length, are shared between the junctions at its ends.
+  void read_leakage(const Line& line) {
+    const Link& link = network_.links[links_.find(line, 0)];
+    const double scale = 1e-6 * link.length / (100 * units().length().size);
+    const double area = scale * line.not_negative(1, "the leak area");
+    const double expansion = scale * line.not_negative(2, "the leak expansion");
+    const auto is_junction = [&](std::size_t end) { return network_.nodes[end].kind == Node::Kind::kJunction; };
+    const double share = is_junction(link.from) && is_junction(link.to) ? 0.5 : 1;
+    for (const std::size_t end : {link.from, link.to}) {
+      if (!is_junction(end)) continue;
+      network_.nodes[end].leak_area += share * area;
+      network_.nodes[end].leak_expansion += share * expansion;
+    }
+  }
+
+  /// Maps often keep nodes that the network has lost, and no flaw in one changes a result.
+  void read_coordinates(const Line& line) {
+    if (!nodes_.contains(line.word(0)) || !line.is_number(1) || !line.is_number(2)) return;
+    network_.nodes[nodes_.find(line, 0)].coordinates = {{line.number(1, "X"), line.number(2, "Y")}};
   }
 
   void check_completeness() {

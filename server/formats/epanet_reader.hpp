@@ -17,6 +17,7 @@ class Ids {
 
   /// Gives the next place to the ID that begins the line.
   void define(const Line& line);
+  bool contains(std::string_view id) const { return places_.contains(id); }
   std::size_t find(const Line& line, std::size_t index) const;
 
  private:

@@ -183,6 +183,7 @@ void Document::cut_into_sections() {
     const bool heading = line.word(0).starts_with('[');
     if (const auto name = heading ? section_named(line.word(0)) : std::nullopt) {
       section = *name;
+      sections_.try_emplace(section);
     } else if (heading && (section != "TITLE" || line.size() == 1)) {
       report({line.at(0), fmt::format("{} is not a section of an EPANET file", line.word(0)),
               "Correct its name, or delete the section if it has no bearing on the hydraulics."});

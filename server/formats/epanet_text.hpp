@@ -65,6 +65,7 @@ class Document {
 
   /// Reads each line of a section, such as `PIPES`, in order. A line with a mistake does not stop the others.
   void each(std::string_view section, const std::function<void(const Line&)>& read);
+  bool has(std::string_view section) const { return sections_.contains(section); }
   void report(const Mistake& mistake) { mistakes_.push_back(mistake); }
   Location start() const { return {.file = &file_}; }
 

@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kLineWidth = 120;
 /// How far above its highest node a network's heads can be taken to reach.
 constexpr double kHeadroom = 200;
+/// By how much a lift must exceed the height of a network to start a flow anywhere in it.
+constexpr double kSpareLift = 10;
 
 /// Items with commas between them, going on to further lines where one would be too long.
 std::string wrapped(std::string text, const std::vector<std::string>& items) {
@@ -62,6 +64,10 @@ class Writer {
       lowest_ = std::min(lowest_, node.elevation);
       highest_ = std::max(highest_, node.elevation + std::max(node.level, node.max_level));
     }
+    for (const Link& link : network.links) {
+      if (!link.holds_pressure()) continue;
+      highest_ = std::max(highest_, held_node(link).elevation + link.state.setting.value_or(0));
+    }
   }
 
   std::string write() const {
@@ -77,6 +83,10 @@ class Writer {
  private:
   std::string length(double value) const { return literal(value, units_.length()); }
   std::string flow(double value) const { return literal(value, units_.shown_flow); }
+
+  const Node& held_node(const Link& valve) const {
+    return network_.nodes[valve.kind == Link::Kind::kPrv ? valve.to : valve.from];
+  }
 
   std::string settings() const {
     std::string text = fmt::format("  parameter duration = {}\n", time_literal(options_.duration));
@@ -113,10 +123,13 @@ class Writer {
     std::string text;
     for (std::size_t place = 0; place < network_.nodes.size(); ++place) {
       const Node& node = network_.nodes[place];
-      if (node.kind == Node::Kind::kJunction) text += junction(node).text();
-      if (node.kind == Node::Kind::kReservoir) text += reservoir(node).text();
-      if (node.kind == Node::Kind::kTank) text += tank(node, link_ends_[place].size()).text();
-      if (has_emitter(node)) text += emitter(node).text();
+      Declaration part = node.kind == Node::Kind::kJunction ? junction(node)
+                         : node.kind == Node::Kind::kTank   ? tank(node, link_ends_[place].size())
+                                                            : reservoir(node);
+      if (node.coordinates) part.set("coordinates", fmt::format("[{}]", fmt::join(*node.coordinates, ", ")));
+      text += part.text();
+      if (node.has_emitter()) text += emitter(node).text();
+      if (node.has_cracks()) text += cracks(node).text();
     }
     return text;
   }
@@ -156,15 +169,21 @@ class Writer {
     return pattern.empty() ? value : fmt::format("{} * {}", value, factor_of(pattern));
   }
 
-  static bool has_emitter(const Node& node) { return node.kind == Node::Kind::kJunction && node.emitter > 0; }
-  static std::string emitter_name(const Node& node) { return fmt::format("emitter[{}]", quote(node.id)); }
-
   Declaration emitter(const Node& node) const {
     Declaration part{.name = emitter_name(node), .type = "Emitter"};
     part.set("elevation", length(node.elevation));
     part.set("rated_flow", flow(node.emitter));
-    part.set("rated_pressure", length(units_.pressure));
+    part.set("rated_pressure", length(units_.emitter_pressure));
     part.set("exponent", literal(options_.emitter_exponent));
+    if (options_.backflow) part.set("backflow", "true");
+    return part;
+  }
+
+  Declaration cracks(const Node& node) const {
+    Declaration part{.name = cracks_name(node), .type = "Cracks"};
+    part.set("elevation", length(node.elevation));
+    part.set("area", literal(node.leak_area, {"mm^2", 1e-6}));
+    part.set("expansion", literal(node.leak_expansion, {"mm^2/m", 1e-6}));
     return part;
   }
 
@@ -244,6 +263,7 @@ class Writer {
       part.type = "ConstantPowerPump";
       part.set("power", literal(link.power, units_.power()));
       part.set("shutoff_head", length(2 * (highest_ + kHeadroom - lowest_)));
+      part.set("idle_lift", length(highest_ + kSpareLift - lowest_));
     } else if (flows.size() == 1) {
       part.set("design_flow", flow(flows[0]));
       part.set("design_head", length(heads[0]));
@@ -265,15 +285,19 @@ class Writer {
     Declaration part{.name = name_of(link), .type = valve_type(link.kind)};
     part.set("diameter", literal(link.diameter, units_.diameter()));
     if (link.holds_pressure()) {
-      part.set("elevation", length(network_.nodes[link.kind == Link::Kind::kPrv ? link.to : link.from].elevation));
+      part.set("elevation", length(held_node(link).elevation));
     } else if (link.kind == Link::Kind::kGpv) {
       part.set("flows", vector_literal(link.curve.x, units_.shown_flow));
       part.set("losses", vector_literal(link.curve.y, units_.length()));
+    } else if (!link.curve.x.empty()) {
+      part.set("positions", vector_literal(link.curve.x, {}));
+      part.set("capacities", vector_literal(link.curve.y, {}));
     }
     return part;
   }
 
   static std::string_view valve_type(Link::Kind kind) {
+    if (kind == Link::Kind::kPcv) return "PositionalValve";
     if (kind == Link::Kind::kPrv) return "PressureReducingValve";
     if (kind == Link::Kind::kPsv) return "PressureSustainingValve";
     if (kind == Link::Kind::kPbv) return "PressureBreakerValve";
@@ -286,7 +310,8 @@ class Writer {
     for (std::size_t place = 0; place < network_.nodes.size(); ++place) {
       const Node& node = network_.nodes[place];
       std::vector<std::string> ends = link_ends_[place];
-      if (has_emitter(node)) ends.push_back(emitter_name(node) + ".tap");
+      if (node.has_emitter()) ends.push_back(emitter_name(node) + ".tap");
+      if (node.has_cracks()) ends.push_back(cracks_name(node) + ".tap");
       if (node.kind == Node::Kind::kTank) {
         for (std::size_t tap = 0; tap < ends.size(); ++tap) {
           text += fmt::format("  connect {}.tap[{}], {}\n", name_of(node), tap + 1, ends[tap]);
@@ -327,6 +352,10 @@ ShownUnit shown_setting(const Link& link, const Units& units) {
 std::string name_of(const Node& node) { return fmt::format("node[{}]", quote(node.id)); }
 
 std::string name_of(const Link& link) { return fmt::format("link[{}]", quote(link.id)); }
+
+std::string emitter_name(const Node& node) { return fmt::format("emitter[{}]", quote(node.id)); }
+
+std::string cracks_name(const Node& node) { return fmt::format("cracks[{}]", quote(node.id)); }
 
 std::string factor_of(std::string_view pattern) { return fmt::format("pattern[{}].factor", quote(pattern)); }
 

@@ -16,10 +16,12 @@ ShownUnit shown_setting(const Link& link, const Units& units);
 
 std::string name_of(const Node& node);
 std::string name_of(const Link& link);
+std::string emitter_name(const Node& node);
+std::string cracks_name(const Node& node);
 /// The present factor of a pattern.
 std::string factor_of(std::string_view pattern);
 
-/// Whether any control or rule gives orders to the link.
+/// Whether any control gives orders to the link.
 bool is_controlled(const Network& network, std::size_t link);
 /// What the link is set to once the controls that hold at time 0 have acted.
 LinkState initial_state(const Network& network, std::size_t link);

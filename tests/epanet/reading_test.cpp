@@ -30,6 +30,24 @@ TEST_CASE("the translation keeps the file's units") {
   CHECK(translated(kOnePipe).c_str() == Contains(R"(node["J"]: Junction(elevation = 10 m, demand = 20 L/s))"));
 }
 
+TEST_CASE("coordinates are kept") {
+  CHECK(translated(kOnePipe + "[COORDINATES]\nR 5774479.35 -2").c_str() ==
+        Contains("WaterSource(head = 50 m, coordinates = [5774479.35, -2])"));
+}
+
+TEST_CASE("a pressure unit is read as the version of EPANET that wrote the file would") {
+  const std::vector<std::pair<std::string, std::string>> options{
+      {"Pressure PSI", "5 m"},         {"Pressure KPA", "0.51011 m"},
+      {"Backflow Allowed NO", "10 m"}, {"Pressure PSI\n[LEAKAGE]", "3.517195 m"},
+      {"Pressure FEET", "3.048 m"},
+  };
+  for (const auto& [option, head] : options) {
+    const std::string expected = "setting = " + head;
+    const std::string valve = "[VALVES]\nV R J 100 PRV 10\n[OPTIONS]\nSpecific Gravity 2\n";
+    CHECK(translated(std::string(kOnePipe).append(valve).append(option)).c_str() == Contains(expected.c_str()));
+  }
+}
+
 TEST_CASE("a file as people save it reads like a clean one") {
   std::string utf16 = "\xFF\xFE";
   for (const char letter : kOnePipe) utf16 += {letter, '\0'};
@@ -45,7 +63,7 @@ TEST_CASE("a file as people save it reads like a clean one") {
       replaced(kOnePipe, "1000 200 100\n", "1E+03 +200. 100.0 0 Open"),
       replaced(kOnePipe, "P R J", "\"P\" \u201CR\u201D J"),
       replaced(kOnePipe, "[OPTIONS]\nUnits LPS\n", "") + "[JUNCTIONS]\n[OPTIONS]\nUnits LPS\nQuality Chlorine mg/L\n",
-      "Exported on Monday\n" + kOnePipe + "[COORDINATES]\nJ 1 2\n[END]\nanything [AT ALL]",
+      "Exported on Monday\n" + kOnePipe + "[COORDINATES]\ngone 1 2\n[END]\nanything [AT ALL]",
       kOnePipe + "\x1A",
   };
   for (const std::string& variant : variants) {
@@ -94,9 +112,9 @@ TEST_CASE("a mistake, or what is not supported, is named at its line") {
       {"[PUMPS]\nU R J HEAD c\n[CURVES]\nc 1 5\nc 2 6", "10:12: a pump's curve needs"},
       {"[PUMPS]\nU R J SPEED 1", "10:14: this line lacks a HEAD curve or a POWER"},
       {"[PUMPS]\nU R J 50 20", "10:7: pumps in the format of EPANET 1 are not supported"},
-      {"[VALVES]\nV R J 100 PCV 50", "10:11: positional control valves are not supported"},
+      {"[VALVES]\nV R J 100 XCV 50", "10:11: expected the type of valve"},
       {"[VALVES]\nV J R 100 PRV 50", "10:5: a valve cannot hold the pressure of a tank or reservoir"},
-      {"[LEAKAGE]\nP 1 0", "10:1: leakage along pipes is not supported"},
+      {"[LEAKAGE]\nP -1 0", "10:3: the leak area cannot be negative"},
       {"[STATUS]\n1 9 Closed", "10:3: a status for a range of links is not supported"},
       {"[OPTIONS]\nUnits BUCKETS", "10:7: expected a flow unit"},
       {"[OPTIONS]\nHydraulics USE old.hyd", "10:12: hydraulics saved in another file are not supported"},

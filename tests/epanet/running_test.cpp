@@ -7,25 +7,13 @@
 #include <utility>
 #include <vector>
 
-#include "bench.hpp"
-#include "epanet/networks.hpp"
+#include "epanet/town.hpp"
 
 namespace isqs {
 namespace {
 
-constexpr double kLitre = 1e-3;
 constexpr double kBore = std::numbers::pi * 0.2 * 0.2 / 4;
 constexpr double kGravity = 9.81456;
-
-/// A network in L/s, with the values of its parts by ID.
-struct Town : Bench {
-  explicit Town(const std::string& text) : Bench(translated("[OPTIONS]\nUnits LPS\n" + text)) {}
-
-  double head(std::string_view id) { return (*this)[fmt::format("node[\"{}\"].head", id)]; }
-  double flow(std::string_view id) { return (*this)[fmt::format("link[\"{}\"].flow", id)] / kLitre; }
-  void until(double hours) { run(fmt::format("wait {} h - time", hours)); }
-  bool short_of_water() { return (*this)["active(WaterShortage)"] != 0; }
-};
 
 /// Within a millimetre, or a millilitre a second.
 doctest::Approx near(double value) { return doctest::Approx(value).epsilon(1e-9).scale(1e6); }
@@ -143,6 +131,24 @@ TEST_CASE("a pump follows its pattern, and restarts when it can lift again") {
   }
 }
 
+TEST_CASE("a constant-power pump idles against a dead end, and delivers again") {
+  Town town{"[RESERVOIRS]\nR 0\nS 30\n[JUNCTIONS]\nJ 0\n[PUMPS]\nU R J POWER 6\n[PIPES]\nP J S 1 1000 100 Closed"};
+  CHECK(town.head("J") == near(40));
+  CHECK(town["active(DeadHead)"] == 1);
+  town.run(R"(link["P"].closed := false)");
+  CHECK(town.flow("U") == near(6e6 / (9802.37 * 30)));
+  CHECK(town["active(DeadHead)"] == 0);
+}
+
+TEST_CASE("a valve's fittings count as in EPANET") {
+  const auto fittings = [](double loss) { return loss * 2 * kGravity / std::pow(0.02 / kBore, 2); };
+  // A flow control valve stays active for as long as there is any head across it.
+  CHECK(Town{with_valve(fmt::format("FCV 20 {}", fittings(100)))}.flow("V") == near(20));
+  // A pressure breaker gives way to them in reverse too.
+  Town reversed{fmt::format("[RESERVOIRS]\nR 50\n[JUNCTIONS]\nJ 0 20\n[VALVES]\nV J R 200 PBV 2 {}", fittings(5))};
+  CHECK(reversed.head("J") == near(45));
+}
+
 TEST_CASE("each kind of valve holds its setting, or is fully open") {
   const double open = driven_by(20);
   const std::vector<std::pair<std::string, double>> valves{
@@ -225,11 +231,25 @@ TEST_CASE("a full tank shuts out the water, or spills it") {
   CHECK(spilling["active(Spillage)"] == 1);
 }
 
-TEST_CASE("a tank that is fed faster than it is drawn stays full") {
-  Town town{with_tank("10") + "[RESERVOIRS]\nR 50\n[PIPES]\nfeed R T 1000 200 100"};
-  town.until(2);
-  CHECK(std::abs(town.head("T") - 23) < 0.003);
-  CHECK(town.flow("P") == near(10));
+TEST_CASE("water passes steadily through a tank that stays full, or empty") {
+  Town full{with_tank("10") + "[RESERVOIRS]\nR 50\n[PIPES]\nfeed R T 1000 200 100"};
+  full.until(2);
+  CHECK(full.head("T") == near(23));
+  CHECK(full.flow("feed") == near(10));
+  CHECK(full.count(EventKind::kMode, "HoldingOut") == 1);
+
+  Town empty{with_tank("30") + "[JUNCTIONS]\nK 0 -4\n[PIPES]\nfeed K T 1000 200 100"};
+  empty.until(2);
+  CHECK(empty.head("T") == near(21));
+  CHECK(empty.flow("P") == near(4));
+  CHECK(empty.count(EventKind::kStart, "WaterShortage") == 1);
+}
+
+TEST_CASE("a tank that starts empty gives nothing at first, though it is filling") {
+  Town town{"[RESERVOIRS]\nR 50\nS 10\n[TANKS]\nT 20 1 1 3 10 0\n[PIPES]\nin R T 1000 200 100\nout T S 1000 200 100"};
+  CHECK(town.flow("out") == near(0));
+  town.until(0.1);
+  CHECK(town.flow("out") == near(driven_by(town.head("T") - 10)));
 }
 
 TEST_CASE("a volume curve gives a tank its level") {
@@ -296,6 +316,29 @@ TEST_CASE("rules wait until after the start, bind OR tighter than AND, and go by
   CHECK(town[R"(link["V"].closed)"] == 0);
 }
 
+TEST_CASE("a rule that opens a valve which has shut by itself fixes it open") {
+  Town town{with_valve("PRV 3") + "[RULES]\nRULE 1\nIF SYSTEM TIME > 1\nTHEN VALVE V STATUS IS OPEN"};
+  town.until(2);
+  CHECK(town.flow("V") == near(driven_by(20)));
+}
+
+TEST_CASE("a link that a full tank has shut counts as closed") {
+  Town town{with_tank("-10") +
+            "[RESERVOIRS]\nR 0\n[PIPES]\nrelief J R 1 200 100 Closed\n"
+            "[RULES]\nRULE 1\nIF PIPE P STATUS IS CLOSED\nTHEN PIPE relief STATUS IS OPEN"};
+  town.until(2.7);
+  CHECK(town[R"(link["relief"].closed)"] == 1);
+  town.until(2.8);
+  CHECK(town[R"(link["relief"].closed)"] == 0);
+}
+
+TEST_CASE("a control passes over a pressure that does not outlast the settling of a valve") {
+  // B is at 30 m while the valve is open, and at 15 m once it regulates.
+  Town town{with_valve("PRV 13") + "[CONTROLS]\nLINK Q CLOSED IF NODE B ABOVE 20"};
+  town.run(R"(link["V"].closed := true; link["V"].closed := false; wait 1 s)");
+  CHECK(town.flow("Q") == near(driven_by(5)));
+}
+
 TEST_CASE("a rule can test the time that a tank takes to drain") {
   Town town{kFedTank +
             "[STATUS]\nV Closed\n[RULES]\nRULE 1\nIF TANK T DRAINTIME < 2\nAND SYSTEM DEMAND > 9\n"
@@ -325,6 +368,23 @@ TEST_CASE("a district that is cut off gets no water until its main is back") {
     CHECK(town.flow("M") == near(6));
     CHECK_FALSE(town.short_of_water());
   }
+}
+
+TEST_CASE("a junction that drew at a negative pressure does so again when its main is back") {
+  Town town{"[RESERVOIRS]\nR 8\n[JUNCTIONS]\nJ 10 20\n[PIPES]\nP R J 1000 200 100"};
+  town.run(R"(wait 1 s; link["P"].closed := true)");
+  CHECK(town.head("J") == near(10));
+  CHECK(town.short_of_water());
+  town.run(R"(wait 1 s; link["P"].closed := false)");
+  CHECK(town.flow("P") == near(20));
+  CHECK_FALSE(town.short_of_water());
+}
+
+TEST_CASE("a district with no demand, and a node with no link, have ordinary heads") {
+  Town town{kOnePipe + "[JUNCTIONS]\nA 5\nB 5\nC 7 1\n[PIPES]\nM J A 100 200 100 Closed\nN A B 100 200 100"};
+  CHECK(town.head("B") == near(town.head("J")));
+  CHECK(town.head("C") == near(7));
+  CHECK(town.count(EventKind::kStart, "WaterShortage") == 1);
 }
 
 TEST_CASE("parts that hunt take turns, and time goes on") {
@@ -359,27 +419,37 @@ TEST_CASE("no shutting or cutting of links stops a network, or makes water") {
     4 B D 300 150 100
     5 C D 300 100 100 CV
     6 E F 300 100 100
+    9 T D 400 100 100
     [PUMPS]
     7 R A HEAD c
     [VALVES]
     8 D E 100 PRV 20
+    [EMITTERS]
+    F 0.2
     [CURVES]
     c 15 45
     [PATTERNS]
     1 1 0 2 0.5)";
+  // All that has come from the source and has not been drawn must be in the tank.
+  const std::string books = R"(
+    var kept = 0 m^3 nominal 100 m^3
+    let surplus = -node["R"].inflow - emitter["F"].flow - sum(j.delivered for j in Junction)
+    der(kept) = surplus
+  )";
   const std::vector<std::string> forms{"{}.closed := true", "{}.closed := false", "{}.closed := false",
                                        "disconnect {}",     "reconnect {}",       "reconnect {}"};
   for (unsigned seed = 0; seed < 10; ++seed) {
     std::mt19937 random(seed);
-    Town town{network};
+    Town town{network, books};
     std::string history;
     for (int count = 0; count < 30; ++count) {
-      const std::string link = fmt::format("link[\"{}\"]", 1 + random() % 8);
+      const std::string link = fmt::format("link[\"{}\"]", 1 + random() % 9);
       const std::string step = fmt::format(fmt::runtime(forms[random() % forms.size()]), link) + "; wait 40 min\n";
       history += step;
       INFO(history);
       town.run(step);
-      REQUIRE(town[R"((sum(j.delivered for j in Junction) + node["T"].inflow + node["R"].inflow) / 1 L/s)"] == near(0));
+      REQUIRE(town[R"((node["T"].inflow - surplus) / 1 L/s)"] == near(0));
+      REQUIRE(42 + town["kept"] / (std::numbers::pi * 16) == near(town.head("T")));
       REQUIRE(town["all(abs(j.head) < 100 m for j in Junction)"] == 1);
       REQUIRE(std::abs(town.head("T") - 41.5) < 1.51);
     }
