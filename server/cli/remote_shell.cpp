@@ -33,7 +33,7 @@ Error from_message(const std::string& reason, const std::string& message) {
 
 Event from_message(const v1::Event& message) {
   Event event = {.time = message.time(),
-                 .kind = named(message.kind(), kind_name, EventKind::kJump).value_or(EventKind::kEmit),
+                 .kind = named(message.kind(), kind_name, kLastEventKind).value_or(EventKind::kEmit),
                  .name = message.name(),
                  .subject = message.subject(),
                  .hazard = message.hazard(),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -40,7 +41,8 @@ struct Instant {
   double time;
   double tolerance;
   Counters& counters;
-  bool coarse = false;  ///< What is all but undetermined is to count as undetermined.
+  bool coarse = false;                       ///< What is all but undetermined is to count as undetermined.
+  std::function<std::vector<Port>()> ports;  ///< Set if a contradiction is to be followed to where it runs off.
 
   std::vector<int> rows;                   ///< Those in force for good.
   std::shared_ptr<const Equations> plain;  ///< Those rows as they were written.

@@ -33,20 +33,24 @@ double growth_for(double error) { return std::clamp(0.9 / std::sqrt(std::sqrt(er
 
 }  // namespace
 
-std::variant<Island, Fault> Island::restart(Start start, std::vector<StateJump>& jumps, Counters& counters) {
+std::variant<Island, Fault> Island::restart(Start start, Upheaval& upheaval, Counters& counters) {
   const Island* previous = start.previous;
   Instant instant(start.system, std::move(start.knowns), std::move(start.unknowns), start.time, start.tolerance,
                   counters);
   instant.coarse = previous != nullptr && previous->stuck_ == Progress::kAdrift;
-  const std::vector<double> guess = instant.coarse ? instant.point : std::vector<double>();
-  std::variant<Restart, Fault> outcome = isqs::restart(instant, previous ? previous->structure_->pattern : nullptr);
+  instant.ports = std::move(start.ports);
+  const std::vector<double> guess = instant.point;
+  Surge surge;
+  std::variant<Restart, Fault> outcome =
+      isqs::restart(instant, previous ? previous->structure_->pattern : nullptr, surge);
   const bool coarse = std::exchange(instant.coarse, false);
   if (coarse && outcome.index() != 0) {
     std::ranges::copy(guess, instant.point.begin());
-    outcome = isqs::restart(instant, nullptr);
+    outcome = isqs::restart(instant, nullptr, surge);
   }
+  upheaval.drives = find_drives(instant, guess, surge);
   if (Fault* fault = std::get_if<Fault>(&outcome)) return std::move(*fault);
-  jumps = std::move(std::get<Restart>(outcome).jumps);
+  upheaval.jumps = std::move(std::get<Restart>(outcome).jumps);
 
   Island island;
   island.coarse_ = coarse;
@@ -67,12 +71,13 @@ std::variant<Island, Fault> Island::restart(Start start, std::vector<StateJump>&
   island.next_length_ = kFirstStep;
   if (previous != nullptr) {
     if (!previous->stuck_) island.next_length_ = previous->next_length_;
+    island.last_crossing_ = previous->crossing_ ? previous->end_ : previous->last_crossing_;
     island.collapses_ = previous->collapses_;
     island.last_collapse_ = previous->last_collapse_;
   }
   island.watches_.begin(island.radau_);
-  if (island.watches_.need_heading()) island.look_ahead(counters);
-  island.watches_.decide();
+  if (island.watches_.need_heading(island.last_crossing_ == start.time)) island.look_ahead(counters);
+  island.watches_.decide(island.radau_);
   return island;
 }
 
@@ -269,7 +274,11 @@ std::vector<double> Island::point_at(double time) const {
 
 std::vector<Watch> Island::watches_at(double time) const {
   std::vector<Watch> watches = watches_.all();
-  if (crossing_ && time >= end_) watches[crossing_->watch].side = crossing_->side;
+  if (crossing_ && time >= end_) {
+    watches[crossing_->watch].side = crossing_->side;
+    watches[crossing_->watch].touched = end_;
+    watches[crossing_->watch].grip = Grip::kFree;
+  }
   return watches;
 }
 

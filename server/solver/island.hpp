@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -24,12 +25,19 @@ class Island {
     std::vector<Watch> watches;
     double time = 0;
     double tolerance = 1e-6;
-    const Island* previous = nullptr;  ///< The one that it takes over from, if any.
+    const Island* previous = nullptr;          ///< The one that it takes over from, if any.
+    std::function<std::vector<Port>()> ports;  ///< In the order of their batches. Called only for a contradiction.
+  };
+  /// What it took to restart.
+  struct Upheaval {
+    std::vector<StateJump> jumps;
+    std::vector<Drive> drives;  ///< By the impulses of the jumps, or by the unbounded flows of a contradiction.
   };
 
-  /// Finds consistent values and the side of each watch. It lists the states that had to jump.
-  static std::variant<Island, Fault> restart(Start start, std::vector<StateJump>& jumps, Counters& counters);
+  /// Finds consistent values and the side of each watch.
+  static std::variant<Island, Fault> restart(Start start, Upheaval& upheaval, Counters& counters);
 
+  int columns() const { return static_cast<int>(orders_->size()); }
   /// The time up to which it can be read.
   double end() const { return end_; }
   /// Whether it has to restart at `end()`: a watch leaves its side, the rank changes, or no step can be taken.
@@ -81,6 +89,7 @@ class Island {
   bool coarse_ = false;  ///< It restarted because rounding had swamped a value.
   bool follows_coarse_ = false;
   std::optional<Watches::Crossing> crossing_;
+  double last_crossing_ = -kInfinity;  ///< Of those that it took over from.
   std::optional<Progress> stuck_;
   int collapses_ = 0;  ///< In close succession, over restarts.
   double last_collapse_ = -kInfinity;

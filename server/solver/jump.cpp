@@ -13,6 +13,8 @@ namespace {
 constexpr double kTrace = 1e-12;
 constexpr double kPathAccuracy = 0.1;
 constexpr double kPolishAccuracy = 1e-3;
+constexpr double kDriftMargin = 3;
+constexpr double kImpulseRounding = 1e-12;
 constexpr int kMostPathSteps = 20000;
 constexpr int kMostPolishes = 30;
 constexpr int kMostNudges = 4;
@@ -29,7 +31,7 @@ class Jumper {
         highest_(highest),
         stages_(std::ranges::max(offsets_.rows)) {}
 
-  std::optional<Fault> run(std::vector<StateJump>& jumps) {
+  std::optional<Fault> run(std::vector<StateJump>& jumps, Surge& surge) {
     residuals_ = instant_.residuals(equations_);
     if (constraints_hold()) return std::nullopt;
     const std::vector<double> before = instant_.point;
@@ -40,6 +42,7 @@ class Jumper {
       return diagnose(instant_, equations_, Subsystem(equations_, constraints, {}));
     }
     report(before, jumps);
+    if (!jumps.empty() && !instant_.system->watches.empty()) surge = first_surge();
     return std::nullopt;
   }
 
@@ -75,9 +78,10 @@ class Jumper {
     return regular;
   }
 
-  /// The change that removes the constraints' residuals, to first order. Each stage solves rows of one order for
-  /// unknowns of one order; a negative order is the strength of an impulse, and its rows are linear.
-  Change direction(const std::vector<double>& residuals) {
+  /// The change that removes the constraints' residuals, to first order, with its impulses before it. Each stage solves
+  /// rows of one order for unknowns of one order; a negative order is the strength of an impulse, and its rows are
+  /// linear. They are given the rounding errors that they would have for the impulses of `rounded`, if that is set.
+  Change with_impulses(const std::vector<double>& residuals, const Change* rounded = nullptr) {
     const int columns = instant_.columns();
     const int origin = stages_ * columns;
     Change change(origin + instant_.point.size());
@@ -87,22 +91,30 @@ class Jumper {
         const int order = offsets_.rows[row] - stage;
         right_side[row] = order < 0 ? 0 : -residuals[equations_.output(row, order)];
       }
-      for (std::size_t i = 0; stage < stages_ && i < jacobian_.size(); ++i) {
+      for (std::size_t i = 0; (stage < stages_ || rounded != nullptr) && i < jacobian_.size(); ++i) {
         const Equations::Entry& entry = equations_.entries()[i];
         const int row = equations_.row_of(entry.output);
         if (row < 0) continue;
         const int order = offsets_.rows[row] - stage;
         if (entry.output != equations_.output(row, std::max(order, 0))) continue;
-        right_side[row] -= jacobian_[i] * change[origin + equations_.place(entry) + std::min(order, 0) * columns];
+        const int place = origin + equations_.place(entry) + std::min(order, 0) * columns;
+        right_side[row] -= jacobian_[i] * change[place];
+        if (rounded != nullptr) right_side[row] += kImpulseRounding * generic(i) * jacobian_[i] * (*rounded)[place];
       }
       highest_.solve(right_side);
       for (int column = 0; column < columns; ++column) {
         change[origin + equations_.place(column, offsets_.columns[column] - stage)] = right_side[column];
       }
     }
-    change.erase(change.begin(), change.begin() + origin);
     return change;
   }
+
+  Change without_impulses(Change change) const {
+    change.erase(change.begin(), change.end() - std::ssize(instant_.point));
+    return change;
+  }
+
+  Change direction(const std::vector<double>& residuals) { return without_impulses(with_impulses(residuals)); }
 
   void move(const std::vector<double>& from, std::initializer_list<std::pair<double, const Change*>> changes) {
     instant_.point = from;
@@ -126,7 +138,8 @@ class Jumper {
 
   bool travel() {
     const std::vector<double> from = instant_.point;
-    const Change first = direction(residuals_);
+    first_ = with_impulses(residuals_);
+    const Change first = without_impulses(first_);
     reach_ = first;
     for (double& reach : reach_) reach = instant_.tolerance * std::fabs(reach);
     largest_reach_ = std::ranges::max(reach_);
@@ -198,16 +211,36 @@ class Jumper {
     return false;
   }
 
+  /// Residuals of the size of the tolerance, with signs that depend on the key.
+  std::vector<double> drift(int key) const {
+    std::vector<double> residuals = equations_.sensitivity(jacobian_, instant_.allowances());
+    for (std::size_t i = 0; i < residuals.size(); ++i) residuals[i] *= generic(i + key * residuals.size());
+    return residuals;
+  }
+
+  Surge first_surge() {
+    Surge surge{-stages_, first_, Change(first_.size())};
+    for (const int key : {0, 1}) {
+      const Change response = with_impulses(drift(key), &first_);
+      for (std::size_t i = 0; i < first_.size(); ++i) {
+        surge.noise[i] = std::max(surge.noise[i], kDriftMargin * std::fabs(response[i]));
+      }
+    }
+    // What is no state has only been brought up to date.
+    for (int place = 0; place < std::ssize(instant_.point); ++place) {
+      if (!instant_.is_state(place)) surge.strengths[stages_ * instant_.columns() + place] = 0;
+    }
+    return surge;
+  }
+
   // A jump that residuals of the size of the tolerance could have caused is only drift being corrected.
   void report(const std::vector<double>& before, std::vector<StateJump>& jumps) {
-    std::vector<double> allowed = instant_.allowances();
-    std::vector<double> drift = equations_.sensitivity(jacobian_, allowed);
-    for (std::size_t i = 0; i < drift.size(); ++i) drift[i] *= generic(i);
-    const Change response = direction(drift);
+    const std::vector<double> allowed = instant_.allowances();
+    const Change response = direction(drift(0));
     for (int place = 0; place < std::ssize(before); ++place) {
       const double moved = std::fabs(instant_.point[place] - before[place]);
       if (moved == 0 || !instant_.is_state(place)) continue;
-      if (moved <= 3 * std::max(allowed[place], std::fabs(response[place]))) continue;
+      if (moved <= kDriftMargin * std::max(allowed[place], std::fabs(response[place]))) continue;
       jumps.push_back({place % instant_.columns(), place / instant_.columns(), before[place], instant_.point[place]});
     }
   }
@@ -220,6 +253,7 @@ class Jumper {
   int stages_;
   std::vector<double> residuals_;
   std::vector<double> jacobian_;
+  Change first_;  ///< Where it set out for, with its impulses.
   std::vector<double> reach_;
   double largest_reach_ = 0;
 };
@@ -227,8 +261,8 @@ class Jumper {
 }  // namespace
 
 std::optional<Fault> jump(Instant& instant, const Structure& structure, Subsystem& highest,
-                          std::vector<StateJump>& jumps) {
-  return Jumper(instant, structure, highest).run(jumps);
+                          std::vector<StateJump>& jumps, Surge& surge) {
+  return Jumper(instant, structure, highest).run(jumps, surge);
 }
 
 }  // namespace isqs

@@ -5,6 +5,7 @@
 
 #include "solver/structure.hpp"
 #include "solver/subsystem.hpp"
+#include "solver/surge.hpp"
 
 namespace isqs {
 
@@ -17,8 +18,8 @@ struct StateJump {
 
 /// Moves the states onto the constraints as a very stiff coupling would: only the constraints' own flows carry an
 /// impulse, so what those cannot change is conserved. `highest` is the system Jacobian's block. It lists the states
-/// that moved by more than the tolerance can explain.
+/// that moved by more than the tolerance can explain, and if there are any, gives the impulses that set them off.
 std::optional<Fault> jump(Instant& instant, const Structure& structure, Subsystem& highest,
-                          std::vector<StateJump>& jumps);
+                          std::vector<StateJump>& jumps, Surge& surge);
 
 }  // namespace isqs

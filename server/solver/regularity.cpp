@@ -89,7 +89,7 @@ std::vector<Pin> pin_directions(const Instant& instant, NullSpace directions) {
 
 }  // namespace
 
-Regularisation regularise(const Instant& instant, const std::vector<double>& jacobian) {
+NullVectors find_null_vectors(const Instant& instant, const std::vector<double>& jacobian) {
   const int rows = static_cast<int>(instant.rows.size());
   const int columns = instant.columns();
   std::vector<Position> positions;
@@ -111,18 +111,23 @@ Regularisation regularise(const Instant& instant, const std::vector<double>& jac
     if (!has_states) break;
   }
 
-  std::vector<SparseVector> doubled_left;
-  std::vector<SparseVector> doubled_right;
+  NullVectors null{.s = best_s, .left = best->left_null_vectors(), .right = best->right_null_vectors()};
   if (has_states) {
     const Elimination doubled(pattern, pencil.at(2 * best_s), rows, columns,
                               {.like = &*best, .coarse = instant.coarse});
     if (doubled.pivots() == best->pivots()) {
-      doubled_left = doubled.left_null_vectors();
-      doubled_right = doubled.right_null_vectors();
+      null.doubled_left = doubled.left_null_vectors();
+      null.doubled_right = doubled.right_null_vectors();
     }
   }
-  return {set_rows_aside(instant, pencil.at(best_s), NullSpace(best->left_null_vectors(), std::move(doubled_left))),
-          pin_directions(instant, NullSpace(best->right_null_vectors(), std::move(doubled_right)))};
+  return null;
+}
+
+Regularisation regularise(const Instant& instant, const std::vector<double>& jacobian) {
+  NullVectors null = find_null_vectors(instant, jacobian);
+  return {set_rows_aside(instant, Pencil{*instant.plain, jacobian}.at(null.s),
+                         NullSpace(std::move(null.left), std::move(null.doubled_left))),
+          pin_directions(instant, NullSpace(std::move(null.right), std::move(null.doubled_right)))};
 }
 
 }  // namespace isqs

@@ -22,4 +22,15 @@ struct Regularisation {
 /// near its last value as least squares allows. `jacobian` is that of `instant.plain`.
 Regularisation regularise(const Instant& instant, const std::vector<double>& jacobian);
 
+/// Of dF/dx + s dF/dx' + …, at an `s` that shows its rank.
+struct NullVectors {
+  double s = 0;
+  std::vector<SparseVector> left;  ///< By the outputs of `instant.plain`.
+  std::vector<SparseVector> right;
+  std::vector<SparseVector> doubled_left;  ///< The same at twice `s`, where that can be told.
+  std::vector<SparseVector> doubled_right;
+};
+
+NullVectors find_null_vectors(const Instant& instant, const std::vector<double>& jacobian);
+
 }  // namespace isqs

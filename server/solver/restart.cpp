@@ -14,27 +14,37 @@ constexpr int kGuesses = 6;
 struct Attempt {
   std::variant<Restart, Fault> outcome;
   bool singular = false;  ///< It ended at a point where the system Jacobian is singular.
+  Surge surge;
 
   bool succeeded() const { return outcome.index() == 0; }
 };
 
-std::optional<Fault> find_contradiction(Instant& instant, const Structure& structure) {
+std::optional<Attempt> find_contradiction(Instant& instant, const Structure& structure, Vantage vantage) {
   if (structure.set_aside.empty()) return std::nullopt;
   const Equations& equations = *structure.equations;
   const std::vector<double> residuals = instant.residuals(equations);
   const std::vector<double> allowed = equations.sensitivity(instant.jacobian(equations), instant.allowances());
   int output = equations.first_extra();
+  std::optional<Attempt> failed;
+  SparseVector misses;
   for (const SetAside& aside : structure.set_aside) {
-    if (!std::isfinite(residuals[output])) return Fault{.kind = Fault::Kind::kUndefined, .rows = {aside.row}};
+    if (!std::isfinite(residuals[output])) return Attempt{Fault{.kind = Fault::Kind::kUndefined, .rows = {aside.row}}};
     if (std::fabs(residuals[output]) > kSetAsideMargin * allowed[output]) {
-      return Fault{.kind = Fault::Kind::kContradiction, .rows = aside.company};
+      misses[aside.row] = residuals[output];
+      if (!failed) failed = Attempt{Fault{.kind = Fault::Kind::kContradiction, .rows = aside.company}};
     }
     ++output;
   }
-  return std::nullopt;
+  if (failed && instant.ports && !instant.system->watches.empty()) {
+    std::vector<double> jacobian =
+        vantage == Vantage::kExact ? instant.jacobian(*instant.plain) : instant.nearby_jacobian(*instant.plain, false);
+    std::ranges::replace_if(jacobian, [](double value) { return !std::isfinite(value); }, 1.0);
+    failed->surge = find_runaway(instant, jacobian, misses);
+  }
+  return failed;
 }
 
-std::optional<Fault> meet_constraints(Instant& instant, Restart& result, Subsystem& highest) {
+std::optional<Fault> meet_constraints(Instant& instant, Restart& result, Subsystem& highest, Surge& surge) {
   const Structure& structure = result.structure;
   if (std::ranges::all_of(structure.offsets.rows, [](int offset) { return offset == 0; })) return std::nullopt;
   if (std::ranges::any_of(instant.unknowns, &Unknown::gives_way)) {
@@ -42,7 +52,7 @@ std::optional<Fault> meet_constraints(Instant& instant, Restart& result, Subsyst
       return !instant.is_state(place) || instant.unknowns[place % instant.columns()].gives_way;
     });
   }
-  return jump(instant, structure, highest, result.jumps);
+  return jump(instant, structure, highest, result.jumps, surge);
 }
 
 Attempt attempt(Instant& instant, Vantage vantage, const std::shared_ptr<const Pattern>& reusable) {
@@ -55,12 +65,14 @@ Attempt attempt(Instant& instant, Vantage vantage, const std::shared_ptr<const P
   const Equations& equations = *structure.equations;
   instant.fit(equations);
   Subsystem highest = Subsystem::highest(equations, structure.offsets, structure.pattern);
-  if (auto fault = meet_constraints(instant, result, highest)) return {std::move(*fault), true};
+  Surge surge;
+  if (auto fault = meet_constraints(instant, result, highest, surge)) return {std::move(*fault), true};
 
   const Convergence convergence = solve(instant, equations, highest);
   if (!instant.system->initial_rows.empty()) {
     // The rows need have no solution for start values that the initial rows are about to replace.
     if (auto fault = meet_initial_rows(instant, structure)) return {std::move(*fault)};
+    surge = {};
   } else if (convergence == Convergence::kFailed || convergence == Convergence::kSingular) {
     // Rounding may stall Newton at a point where every row already holds within the tolerance.
     for (const int place : highest.places()) {
@@ -68,10 +80,10 @@ Attempt attempt(Instant& instant, Vantage vantage, const std::shared_ptr<const P
     }
     Fault fault = diagnose(instant, equations, highest);
     if (convergence == Convergence::kSingular || !fault.rows.empty())
-      return {std::move(fault), convergence == Convergence::kSingular};
+      return {std::move(fault), convergence == Convergence::kSingular, std::move(surge)};
   }
-  if (auto fault = find_contradiction(instant, structure)) return {std::move(*fault)};
-  return {std::move(result), convergence == Convergence::kSolvedAtSingularity};
+  if (auto failed = find_contradiction(instant, structure, vantage)) return std::move(*failed);
+  return {std::move(result), convergence == Convergence::kSolvedAtSingularity, std::move(surge)};
 }
 
 /// Where the rank is lower at the solution than around it, the structure has to be that of the very point.
@@ -85,8 +97,10 @@ Attempt attempt_from_guess(Instant& instant, const std::shared_ptr<const Pattern
     if (const Restart* earlier = std::get_if<Restart>(&first.outcome)) {
       jumps.insert(jumps.begin(), earlier->jumps.begin(), earlier->jumps.end());
     }
+    if (second.surge.strengths.empty()) second.surge = std::move(first.surge);
     return second;
   }
+  if (!first.succeeded() && first.surge.strengths.empty()) first.surge = std::move(second.surge);
   std::ranges::copy(reached, instant.point.begin());
   return first;
 }
@@ -107,16 +121,21 @@ void guess_again(Instant& instant, const std::vector<double>& start, int guess) 
 
 }  // namespace
 
-std::variant<Restart, Fault> restart(Instant& instant, const std::shared_ptr<const Pattern>& reusable) {
+std::variant<Restart, Fault> restart(Instant& instant, const std::shared_ptr<const Pattern>& reusable, Surge& surge) {
   ++instant.counters.restarts;
   const std::vector<double> start = instant.point;
   Attempt first = attempt_from_guess(instant, reusable);
+  surge = std::move(first.surge);
+  instant.ports = nullptr;
   if (first.succeeded() || std::ranges::all_of(instant.plain->entries(), &Equations::Entry::constant)) {
     return std::move(first.outcome);
   }
   for (int guess = 1; guess < kGuesses; ++guess) {
     guess_again(instant, start, guess);
-    if (Attempt next = attempt_from_guess(instant, reusable); next.succeeded()) return std::move(next.outcome);
+    Attempt next = attempt_from_guess(instant, reusable);
+    if (!next.succeeded()) continue;
+    surge = std::move(next.surge);
+    return std::move(next.outcome);
   }
   return std::move(first.outcome);
 }

@@ -17,7 +17,8 @@ struct Restart {
 };
 
 /// Makes the instant's point a solution of its rows and of all their derivatives that matter, whatever their rank
-/// and index. `reusable` is the pattern of an earlier restart, or null.
-std::variant<Restart, Fault> restart(Instant& instant, const std::shared_ptr<const Pattern>& reusable);
+/// and index. `reusable` is the pattern of an earlier restart, or null. `surge` is set to that of a jump or of a
+/// contradiction.
+std::variant<Restart, Fault> restart(Instant& instant, const std::shared_ptr<const Pattern>& reusable, Surge& surge);
 
 }  // namespace isqs

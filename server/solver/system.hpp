@@ -36,6 +36,15 @@ struct System {
   std::vector<Batch> watches;  ///< Each kernel gives the watched value, then the size of its terms.
 };
 
+/// A flow of a part's port, with the potential that goes with it.
+struct Port {
+  int batch = 0;
+  int lane = 0;
+  int flow = 0;                 ///< The kernel's row.
+  int junction = 0;             ///< The island's column of the potential.
+  std::vector<int> potentials;  ///< The kernel's columns that stand for it.
+};
+
 struct Unknown {
   std::array<double, kHighestOrder> values{};  ///< It and its derivatives: states, or else guesses.
   double scale = 0;                            ///< The largest size that it has had.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "solver/root.hpp"
 
@@ -13,6 +14,10 @@ namespace {
 constexpr double kNoise = 0.03;
 constexpr double kClearOfBand = 1.5;
 constexpr double kBackInBand = 0.5;
+// How many bands from its boundary a value still counts as having only just crossed it.
+constexpr double kNear = 4;
+constexpr double kFarTooLong = 1e4;
+constexpr double kParallel = 1e-4;
 constexpr double kFromRest = 0.01;
 // A rate read off the interpolant is this much less accurate than a value.
 constexpr double kRateError = 30;
@@ -21,6 +26,9 @@ constexpr double kLooseness = 30;
 
 double sign(double value) { return compute(Op::kSign, value, 0, 0); }
 
+bool can_cross(const Watch& watch) { return watch.grip == Grip::kFree || watch.grip == Grip::kWaiting; }
+bool is_pinned(const Watch& watch) { return watch.grip == Grip::kResting || watch.grip == Grip::kIgnored; }
+
 double heading(double value, double band, const std::array<double, 3>& path) {
   for (const double later : path) {
     if (std::fabs(later) > band) return sign(later);
@@ -28,15 +36,18 @@ double heading(double value, double band, const std::array<double, 3>& path) {
   return std::fabs(path[2] - value) > kNoise * band ? sign(path[2] - value) : 0;
 }
 
+// One that has not reached the boundary yet crosses when it does. Switching early would make a diode chatter.
+double stay_or_turn(double value, double band, double old_side, double ahead) {
+  const bool short_of_it = old_side * value > (ahead == 0 ? kBackInBand : kNoise) * band;
+  return short_of_it ? old_side : ahead;
+}
+
 }  // namespace
 
 double plain_side(WatchKind kind, double value) { return kind == WatchKind::kFloor ? std::floor(value) : sign(value); }
 
 double side_by_heading(double value, double band, double old_side, const std::array<double, 3>& path) {
-  const double ahead = heading(value, band, path);
-  // One that has not reached the boundary yet crosses when it does. Switching early would make a diode chatter.
-  const bool short_of_it = old_side * value > (ahead == 0 ? kBackInBand : kNoise) * band;
-  return short_of_it ? old_side : ahead;
+  return stay_or_turn(value, band, old_side, heading(value, band, path));
 }
 
 Watches::Watches(std::shared_ptr<const System> system, std::shared_ptr<const std::vector<double>> knowns,
@@ -90,9 +101,9 @@ void Watches::measure(const Radau& radau) {
           const double rounding = radau.scales().floor(column) + kEpsilon * std::fabs(work_.point[column]);
           uncertain = radau.length() > 0 ? rounding / std::pow(radau.length(), entry.order) : 0;
         }
-        const double slope = std::fabs(work_.entries[e * batch.count + lane]);
+        const double slope = work_.entries[e * batch.count + lane];
         if (!std::isfinite(slope * uncertain)) continue;
-        bands_[first + lane] += slope * uncertain;
+        bands_[first + lane] += std::fabs(slope) * uncertain;
         if (entry.order == 0) slopes_.push_back({first + lane, column, slope});
       }
     }
@@ -104,6 +115,7 @@ void Watches::measure(const Radau& radau) {
 }
 
 void Watches::begin(const Radau& radau) {
+  time_ = radau.start();
   measure(radau);
   std::ranges::fill(tried_peaks_, 0.0);
 }
@@ -127,7 +139,7 @@ std::array<double, 3> Watches::path(int watch) const {
 void Watches::measure_step(const Radau& radau) {
   step_bands_.assign(watches_.size(), 0);
   for (const Slope& slope : slopes_)
-    step_bands_[slope.watch] += slope.size * radau.scales().trial_allowance(slope.column);
+    step_bands_[slope.watch] += std::fabs(slope.value) * radau.scales().trial_allowance(slope.column);
   for (std::size_t i = 0; i < watches_.size(); ++i) {
     // Only what has had next to no size so far needs the step to give it one.
     const bool from_rest =
@@ -136,16 +148,20 @@ void Watches::measure_step(const Radau& radau) {
   }
 }
 
-bool Watches::need_heading() const {
+bool Watches::need_heading(bool at_crossing) const {
   for (int watch = 0; watch < std::ssize(watches_); ++watch) {
-    if (is_in_band(watch)) return true;
+    if (is_in_band(watch) && !is_pinned(watches_[watch])) return true;
+    if (watches_[watch].grip == Grip::kSliding || watches_[watch].touched == time_) return true;
+    // A current that a crossing has just let begin may have no size yet by which to tell it from zero.
+    if (at_crossing && std::isnan(watches_[watch].side)) return true;
   }
   return highest_order_ > 0;
 }
 
 bool Watches::any_at_boundary() const {
   for (int watch = 0; watch < std::ssize(watches_); ++watch) {
-    if (watches_[watch].kind == WatchKind::kSign && watches_[watch].side != 0 && is_in_band(watch)) return true;
+    const Watch& record = watches_[watch];
+    if (record.kind == WatchKind::kSign && can_cross(record) && record.side != 0 && is_in_band(watch)) return true;
   }
   return false;
 }
@@ -171,7 +187,21 @@ double Watches::sample(const Radau& radau) {
     const double allowed = kLooseness * (bands_[i] + tolerance_ * std::max(watches_[i].peak, tried_peaks_[i]));
     error = std::max(error, miss / allowed);
   }
+  for (int i = 0; i < std::ssize(watches_); ++i) {
+    if (hides_hop(i, radau)) return std::max(error, kFarTooLong);
+  }
   return error;
+}
+
+// What follows the hop would never happen, and must not set the tolerances by which the hop is judged.
+bool Watches::hides_hop(int watch, const Radau& radau) const {
+  if (watches_[watch].kind != WatchKind::kSign || is_pinned(watches_[watch]) || !is_in_band(watch)) return false;
+  if (std::fabs(stages_[2][watch]) <= watches_[watch].peak) return false;
+  return std::ranges::any_of(turning_points(watch), [&](double share) {
+    if (share >= kRadauNodes[0]) return false;
+    const double height = -sign(stages_[2][watch]) * value_of(watch, radau, time_ + share * radau.length());
+    return height > kClearOfBand * bands_[watch] && height < watches_[watch].peak;
+  });
 }
 
 void Watches::keep_peaks() {
@@ -185,20 +215,95 @@ void Watches::keep_peaks() {
 bool Watches::headings_are_clear() const {
   for (int watch = 0; watch < std::ssize(watches_); ++watch) {
     const double value = start_[watch] - offset(watch);
+    if (is_pinned(watches_[watch])) continue;
     if (is_in_band(watch) && heading(value, bands_[watch], path(watch)) == 0) return false;
   }
   return true;
 }
 
-void Watches::decide() {
-  for (int i = 0; i < std::ssize(watches_); ++i) {
+// A long step may hold a whole hop before its first stage, so the turning points count too.
+void Watches::touch(int watch, const Radau& radau) {
+  Watch& record = watches_[watch];
+  const double band = step_bands_[watch];
+  record.touched = time_;
+  record.heading = heading(start_[watch], bands_[watch], path(watch));
+  std::vector<double> shares = turning_points(watch);
+  std::ranges::sort(shares);
+  for (const double share : shares) {
+    if (share >= kRadauNodes[0]) break;
+    const double value = value_of(watch, radau, time_ + share * radau.length());
+    if (std::fabs(value) <= kClearOfBand * band) continue;
+    record.heading = sign(value);
+    break;
+  }
+  const double rate = derivative(watch, 1);
+  record.grazes = rate * rate <= 2 * kNear * band * std::fabs(derivative(watch, 2));
+}
+
+bool Watches::follow_twin(int watch) {
+  const auto gradient = [this](int of) {
+    SparseVector slopes;
+    for (const Slope& slope : slopes_) {
+      if (static_cast<int>(slope.watch) == of && slope.value != 0) slopes[slope.column] += slope.value;
+    }
+    return slopes;
+  };
+  for (const int leader : sliding_) {
+    const SparseVector own = gradient(watch);
+    const SparseVector other = gradient(leader);
+    if (own.empty() || other.empty()) continue;
+    const double ratio = own.begin()->second / other.begin()->second;
+    const auto in_ratio = [ratio](const auto& a, const auto& b) {
+      return a.first == b.first && std::fabs(a.second - ratio * b.second) <= kParallel * std::fabs(a.second);
+    };
+    if (!std::ranges::equal(own, other, in_ratio)) continue;
+    watches_[watch].grip = Grip::kTwin;
+    watches_[watch].side = sign(ratio) * watches_[leader].side;
+    return true;
+  }
+  return false;
+}
+
+void Watches::decide_sign(int i, const Radau& radau) {
+  Watch& watch = watches_[i];
+  const Grip grip = std::exchange(watch.grip, Grip::kFree);
+  const bool was_there = grip == Grip::kSliding || watch.touched == time_;
+  const bool has_step_band = (was_there || std::isnan(watch.side)) && !step_bands_.empty();
+  const double band = has_step_band ? step_bands_[i] : bands_[i];
+  const double distance = std::fabs(start_[i]);
+  if (distance > (was_there ? kNear : 1) * band) {
+    watch.side = plain_side(watch.kind, start_[i]);
+    watch.touched = -1;
+    return;
+  }
+  touch(i, radau);
+  if (follow_twin(i)) return;
+  if (grip == Grip::kSliding || grip == Grip::kWaiting) {
+    watch.grip = grip;
+    if (grip == Grip::kSliding) sliding_.push_back(i);
+  } else if (distance > band && !std::isnan(watch.side)) {
+    watch.side = plain_side(watch.kind, start_[i]);
+  } else if (grip != Grip::kKept || std::isnan(watch.side)) {
+    watch.side = stay_or_turn(start_[i], band, watch.side, watch.heading);
+  }
+}
+
+void Watches::decide(const Radau& radau) {
+  std::vector<int> order(watches_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [this](int i) { return std::pair(watches_[i].grip != Grip::kSliding, i); });
+  for (const int i : order) {
     Watch& watch = watches_[i];
+    if (is_pinned(watch)) continue;
+    if (watch.kind == WatchKind::kSign && !std::isnan(start_[i])) {
+      decide_sign(i, radau);
+      continue;
+    }
+    watch.grip = Grip::kFree;
     if (std::isnan(start_[i])) {
       if (std::isnan(watch.side)) watch.side = 0;
     } else if (!is_in_band(i)) {
       watch.side = plain_side(watch.kind, start_[i]);
-    } else if (watch.kind == WatchKind::kSign) {
-      watch.side = side_by_heading(start_[i], bands_[i], watch.side, path(i));
     } else if (watch.kind == WatchKind::kFloor) {
       const double whole = offset(i);
       const double old_side = 2 * (watch.side - whole) + 1;
@@ -232,17 +337,19 @@ double Watches::value_of(int watch, const Radau& radau, double time) const {
   return outputs[0];
 }
 
-// Where the cubic through the samples turns: a brief excursion can only be there.
+// Of the cubic through the samples, at its start and by the share of the step.
+double Watches::derivative(int watch, int order) const {
+  const std::array<double, 3> weights = radau_weights(0, order);
+  double sum = 0;
+  for (int stage = 0; stage < 3; ++stage) sum += weights[stage] * (stages_[stage][watch] - start_[watch]);
+  return sum;
+}
+
+// Where that cubic turns: a brief excursion can only be there.
 std::vector<double> Watches::turning_points(int watch) const {
-  const auto derivative = [&](int order) {
-    const std::array<double, 3> weights = radau_weights(0, order);
-    double sum = 0;
-    for (int stage = 0; stage < 3; ++stage) sum += weights[stage] * (stages_[stage][watch] - start_[watch]);
-    return sum;
-  };
-  const double a = derivative(3) / 2;
-  const double b = derivative(2);
-  const double c = derivative(1);
+  const double a = derivative(watch, 3) / 2;
+  const double b = derivative(watch, 2);
+  const double c = derivative(watch, 1);
   const double q = -(b + std::copysign(std::sqrt(b * b - 4 * a * c), b)) / 2;
   std::vector<double> shares;
   for (const double share : {q / a, c / q}) {
@@ -258,12 +365,13 @@ void Watches::find_exit(int watch, const Bound& bound, const Radau& radau, doubl
       std::minmax({at_start, margin_of(stages_[0][watch]), margin_of(stages_[1][watch]), margin_of(stages_[2][watch])});
   if (least > most - least) return;
 
-  // One that starts on its boundary has crossed only when it is clear of the band.
-  const bool on_boundary = bound.is_exact && at_start <= kNoise * step_bands_[watch];
+  // One that starts on its boundary has crossed only when it is clear of the band, unless it has left it meanwhile.
+  bool on_boundary = bound.is_exact && at_start <= kNoise * step_bands_[watch];
   const double slack = on_boundary ? kClearOfBand * step_bands_[watch] - std::min(at_start, 0.0) : 0;
-  const bool strict = on_boundary || !bound.is_exact;
   const auto margin = [&](double time) { return margin_of(value_of(watch, radau, time)); };
-  const auto is_out = [&](double value) { return strict ? value + slack < 0 : value <= 0; };
+  const auto is_out = [&](double value) {
+    return on_boundary ? value + slack < 0 : value < 0 || (value == 0 && bound.is_exact);
+  };
 
   std::vector<double> shares = turning_points(watch);
   shares.insert(shares.end(), kRadauNodes.begin(), kRadauNodes.end());
@@ -287,6 +395,7 @@ void Watches::find_exit(int watch, const Bound& bound, const Radau& radau, doubl
     }
     inside = time;
     at_inside = value;
+    on_boundary = on_boundary && value <= kClearOfBand * step_bands_[watch];
   }
   // It has come to the boundary and is going nowhere, so the two sides are equal.
   const bool stalled = on_boundary && watches_[watch].kind == WatchKind::kSign && at_inside <= std::min(at_start, 0.0);
@@ -296,6 +405,7 @@ void Watches::find_exit(int watch, const Bound& bound, const Radau& radau, doubl
 std::optional<Watches::Crossing> Watches::first_crossing(const Radau& radau, double reach) const {
   Crossing first;
   for (int i = 0; i < std::ssize(watches_); ++i) {
+    if (!can_cross(watches_[i])) continue;
     const double side = watches_[i].side;
     const auto look = [&](const Bound& bound) { find_exit(i, bound, radau, reach, first); };
     if (watches_[i].kind == WatchKind::kFloor) {

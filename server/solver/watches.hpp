@@ -28,13 +28,13 @@ class Watches {
   /// Evaluates them at the integrator's start. Call it before each step.
   void begin(const Radau& radau);
   /// Whether some side cannot be told without a step to look along.
-  bool need_heading() const;
+  bool need_heading(bool at_crossing) const;
   /// Evaluates them along the integrator's step. It gives their interpolation error over what is allowed.
   double sample(const Radau& radau);
   /// Whether the sampled step shows a heading for every value that needs one.
   bool headings_are_clear() const;
   /// Decides the sides at the start, by the sampled step if they need one.
-  void decide();
+  void decide(const Radau& radau);
   /// The first time in the sampled step, or up to `reach` times its length, at which one leaves its side.
   std::optional<Crossing> first_crossing(const Radau& radau, double reach = 1) const;
   /// Whether some value is as near the end of its side as the tolerance can tell.
@@ -50,7 +50,7 @@ class Watches {
   struct Slope {
     std::size_t watch = 0;
     int column = 0;
-    double size = 0;
+    double value = 0;
   };
   /// One end of a side: the value must stay on the `inward` side of `level`.
   struct Bound {
@@ -67,6 +67,11 @@ class Watches {
   bool is_in_band(int watch) const;
   std::array<double, 3> path(int watch) const;
   void measure_step(const Radau& radau);
+  double derivative(int watch, int order) const;
+  bool hides_hop(int watch, const Radau& radau) const;
+  void touch(int watch, const Radau& radau);
+  void decide_sign(int watch, const Radau& radau);
+  bool follow_twin(int watch);
   std::vector<double> turning_points(int watch) const;
   void find_exit(int watch, const Bound& bound, const Radau& radau, double reach, Crossing& first) const;
 
@@ -77,6 +82,8 @@ class Watches {
   double tolerance_ = 0;
   int highest_order_ = 0;
 
+  std::vector<int> sliding_;
+  double time_ = 0;
   std::vector<double> start_;
   std::vector<double> bands_;
   std::vector<double> step_bands_;  ///< Within the sampled step, where what starts from rest has a size.

@@ -51,7 +51,7 @@ StoredSession read_session(SqlTransaction& transaction, std::int64_t number) {
 }
 
 std::optional<EventKind> event_kind(std::string_view word) {
-  for (int index = 0; index <= static_cast<int>(EventKind::kJump); ++index) {
+  for (int index = 0; index <= static_cast<int>(kLastEventKind); ++index) {
     if (const auto kind = static_cast<EventKind>(index); kind_name(kind) == word) return kind;
   }
   return {};

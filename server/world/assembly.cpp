@@ -122,7 +122,12 @@ class Survey {
         if (cell >= 0) tie_to_entity(member, world_.cells[cell].owner);
       }
     }
-    if (reader.kind == Reader::Kind::kWatch) return;
+    if (reader.kind == Reader::Kind::kWatch) {
+      for (const double part : reader.numbers) {
+        if (const int entity = entity_of(world_, part); entity != kNone) tie_to_entity(member, entity);
+      }
+      return;
+    }
     const Entity& entity = world_.entities[reader.entity];
     for (const int entry : entity.layout->ports)
       visit(member, outside(entity.children[entity.layout->entries[entry].child]));

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "world/builder.hpp"
+#include "world/grips.hpp"
 #include "world/islands.hpp"
 #include "world/rules.hpp"
 #include "world/scopes.hpp"
@@ -151,6 +152,7 @@ void evaluate(World& world, int reader) {
   if (kind == Kind::kFree || kind == Kind::kWatch || kind == Kind::kBody) return;
   if (kind == Kind::kOn || kind == Kind::kRamp || kind == Kind::kHold || world.readers[reader].asleep) return;
   ++world.work;
+  if (kind == Kind::kGrip) return remove_grip(world, reader);
   if (kind == Kind::kBinding) return update_binding(world, reader);
   if (kind == Kind::kRules) return apply_rules(world, reader);
   if (kind == Kind::kEvery || (kind == Kind::kTransition && !item_of(world, reader).member->condition)) {

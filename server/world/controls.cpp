@@ -135,6 +135,7 @@ void assign(World& world, const Target& target, const Value& value, bool atomic)
       refuse(world, target, Reason::kNotAssignable, "the equations in force decide it, since it is not a state");
     }
     Cell& record = edit_value(world, cell);
+    if (atomic && record.has(Cell::kState)) world.agenda.assigned.emplace_back(cell, record.value());
     record.values[0] = value[i].number;
     record.flags |= Cell::kNew | Cell::kKnown;
     if (!record.has(Cell::kLive)) notify(world, cell);

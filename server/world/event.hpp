@@ -20,7 +20,10 @@ enum class EventKind : std::uint8_t {
   kGoal,
   kEmit,
   kJump,
+  kZeno,
 };
+
+constexpr EventKind kLastEventKind = EventKind::kZeno;
 
 /// The kind as the language and the event log spell it, such as `mode`.
 std::string_view kind_name(EventKind kind);
@@ -42,7 +45,7 @@ struct Event {
   bool hazard = false;      ///< Of a start or an end.
   ActionId action = 0;      ///< Of an action's start or end.
   std::string detail;       ///< Why an action failed.
-  std::vector<Jump> jumps;  ///< Of a jump.
+  std::vector<Jump> jumps;  ///< Of a jump or a zeno event.
 };
 
 }  // namespace isqs

@@ -100,7 +100,7 @@ Error explain(const World& world, const Assembly& assembly, const Fault& fault) 
           fmt::format("the equations of {} hide a constraint that shifts with their variables; state it outright",
                       parts));
     case Fault::Kind::kCollapse: {
-      const std::string what = fault.columns.empty()
+      const std::string what = fault.columns.empty() || fault.columns[0] >= std::ssize(assembly.columns)
                                    ? "a compared value"
                                    : "`" + name_of_column(world, assembly.columns[fault.columns[0]]) + "`";
       return error(Reason::kNoSolution, what + " grows without bound, or changes too abruptly to be followed");

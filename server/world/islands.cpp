@@ -6,8 +6,11 @@
 #include "solver/island.hpp"
 #include "world/assembly.hpp"
 #include "world/body.hpp"
-#include "world/evaluator.hpp"
 #include "world/faults.hpp"
+#include "world/handover.hpp"
+#include "world/readers.hpp"
+#include "world/rests.hpp"
+#include "world/slides.hpp"
 
 namespace isqs {
 namespace {
@@ -15,157 +18,38 @@ namespace {
 // An island that has stepped this far without being asked to stop is taken to have nothing more to say.
 constexpr double kEndOfTime = 1e15;
 
-void keep_value(World& world, int cell, double value) {
-  Cell& record = world.cells.edit(cell);
-  if (!std::isfinite(value)) return;
-  if (record.instant != world.instant) record.before = value;
-  record.instant = world.instant;
-  record.values[0] = value;
-  record.scale = std::max(record.scale, std::fabs(value));
-  record.flags = (record.flags | Cell::kKnown) & ~Cell::kNew;
-}
-
-void keep_values(World& world, const Assembly& assembly, const Island& solver) {
-  const std::vector<double> point = solver.point_at(world.time);
-  const int columns = assembly.system->columns;
-  const int orders = columns == 0 ? 0 : std::min(kHighestOrder, static_cast<int>(point.size()) / columns);
-  for (const auto& [cell, column] : assembly.cells) {
-    keep_value(world, cell, point[column]);
-    Cell& record = world.cells.edit(cell);
-    for (int order = 1; order < orders; ++order) record.values[order] = point[order * columns + column];
-    record.scale = std::max(record.scale, solver.largest(column));
-    const bool is_state = solver.order(column) > 0 && record.declaration->kind != Member::Kind::kPotential;
-    record.flags = (record.flags & ~Cell::kState) | (is_state ? Cell::kState : 0);
-  }
-  std::vector<double> values;
-  for (std::size_t i = 0; i < assembly.batches.size(); ++i) {
-    const Batch& batch = assembly.system->equations[i];
-    const std::vector<int>& cells = assembly.batches[i].eliminated;
-    values.resize(cells.size());
-    batch.kernel->eliminated_values().store(batch.lanes(solver.knowns()), {world.time, point.data(), columns},
-                                            values.data());
-    for (std::size_t j = 0; j < cells.size(); ++j) {
-      keep_value(world, cells[j], values[j]);
-      world.cells.edit(cells[j]).flags &= ~Cell::kState;
-    }
-  }
-}
-
-Unknown hidden_unknown(const World& world, const Assembly::Column& column) {
-  const Lowered& lowered = *world.readers[column.body].lowered;
-  const Fragment& fragment = lowered.kernel->fragment();
-  Unknown unknown{.peers = column.peers};
-  const auto leaf = [&](const Node& node) {
-    if (node.op == Op::kTime) return world.time;
-    const int number = (node.op == Op::kKnown ? lowered.knowns : lowered.unknowns)[node.a];
-    if (number < 0) return 0.0;
-    const Cell& cell = world.cells[cell_of(world, column.body, number)];
-    if (node.op == Op::kKnown) return cell.value();
-    unknown.gives_way = unknown.gives_way || (!cell.has(Cell::kKnown) && !cell.has(Cell::kGiven));
-    return node.b < kHighestOrder ? cell.values[node.b] : 0;
-  };
-  for (int order = 0; order < 2; ++order) {
-    const double value = fragment.graph.evaluate(fragment.formulas[2 * column.expression + order], leaf);
-    unknown.values[order] = std::isfinite(value) ? value : 0;
-  }
-  return unknown;
-}
-
-std::vector<Unknown> gather_unknowns(const World& world, const Assembly& assembly) {
-  std::vector<Unknown> unknowns;
-  unknowns.reserve(assembly.columns.size());
-  for (const Assembly::Column& column : assembly.columns) {
-    if (column.cell == kNone) {
-      unknowns.push_back(hidden_unknown(world, column));
-      continue;
-    }
-    const Cell& cell = world.cells[column.cell];
-    const bool is_blank = !cell.has(Cell::kKnown) && !cell.has(Cell::kGiven);
-    unknowns.push_back({.values = cell.values, .nominal = cell.nominal, .peers = column.peers, .gives_way = is_blank});
-  }
-  // A junction starts from the mean of what its ports last had, which is the nearest by least squares.
-  std::vector<int> counted(unknowns.size());
-  const Member* resting = nullptr;
-  Value rest;
-  for (const auto& [id, column] : assembly.cells) {
-    const Cell& cell = world.cells[id];
-    Unknown& unknown = unknowns[column];
-    unknown.scale = std::max(unknown.scale, cell.scale);
-    if (cell.declaration->kind != Member::Kind::kPotential) continue;
-    if (cell.declaration->value) {
-      Frame nowhere;
-      if (cell.declaration != resting) rest = Evaluator(world, world.time).numbers(*cell.declaration->value, nowhere);
-      resting = cell.declaration;
-      unknown.rests = true;
-      unknown.rest = rest[0].number;
-    }
-    if (cell.has(Cell::kKnown) && world.cells[assembly.columns[column].cell].declaration == cell.declaration) {
-      unknown.values[0] += (cell.value() - unknown.values[0]) / ++counted[column];
-      unknown.gives_way = false;
-    }
-  }
-  return unknowns;
-}
-
-void announce_jumps(World& world, const Assembly& assembly, const std::vector<StateJump>& jumps) {
-  Event event{.kind = EventKind::kJump};
-  for (const StateJump& jump : jumps) {
-    const Assembly::Column& column = assembly.columns[jump.column];
-    const bool is_new =
-        column.cell == kNone ? hidden_unknown(world, column).gives_way : world.cells[column.cell].has(Cell::kNew);
-    if (is_new || world.agenda.starting) continue;
-    std::string name = name_of_column(world, column);
-    for (int order = 0; order < jump.order; ++order) name.insert(0, "der(").append(")");
-    event.subject += (event.subject.empty() ? "" : ", ") + name;
-    event.jumps.push_back({std::move(name), jump.before, jump.after});
-  }
-  if (!event.jumps.empty()) announce(world, std::move(event));
-}
-
-void keep_sides(World& world, const Assembly& assembly, const std::vector<Watch>& watches) {
-  for (std::size_t i = 0; i < watches.size(); ++i) {
-    const int watch = assembly.watches[i];
-    const Watch& old = world.readers[watch].watch;
-    if (old.side != watches[i].side || old.peak != watches[i].peak) world.readers.edit(watch).watch = watches[i];
-    write(world, world.readers[watch].cells.front(), watches[i].side);
-  }
-}
-
 /// The side cells that kernels can work out for themselves.
 std::vector<int> open_sides(const World& world, const Assembly& assembly) {
   std::vector<int> cells;
   for (const int watch : assembly.watches) {
     const Reader& record = world.readers[watch];
-    const bool is_plain = record.lowered->kernel->highest_order() == 0 && record.watch.kind != WatchKind::kTrend;
+    const bool is_plain =
+        record.lowered->kernel->highest_order() == 0 && record.watch.kind != WatchKind::kTrend && record.item == kNone;
     if (is_plain && !record.lowered->unknowns.empty()) cells.push_back(record.cells.front());
   }
   std::ranges::sort(cells);
   return cells;
 }
 
-/// `undecided` lists the sides that are to follow the unknowns as they are solved for, as under `noEvent`.
-std::optional<Error> restart(World& world, int island, const std::vector<int>& undecided = {}) {
+/// `undecided` lists the sides that are to follow the unknowns as they are solved for, as under `noEvent`. The island
+/// stays halted if it has no solution, or if `yields` finds something to do about its surge.
+std::optional<Error> restart(World& world, int island, const Yields& yields, const std::vector<int>& undecided = {}) {
   const std::shared_ptr<const Assembly> assembly = world.islands[island].assembly;
-  Island::Start start{.system = assembly->system,
-                      .unknowns = gather_unknowns(world, *assembly),
-                      .time = world.time,
-                      .tolerance = world.tolerance,
-                      .previous = world.islands[island].solver.get()};
-  start.knowns.reserve(assembly->knowns.size());
-  for (const int cell : assembly->knowns) {
-    start.knowns.push_back(std::ranges::binary_search(undecided, cell) ? kUndecided : world.cells[cell].value());
+  Island::Start start = start_of(world, island, undecided);
+  put_off_slides(world, *assembly, start.watches);
+  Restarted restarted(world, with_rests(world, island, std::move(start)));
+  if (end_broken_rests(world, island, restarted)) return restart(world, island, yields, undecided);
+  std::vector<Drive>& drives = restarted.upheaval.drives;
+  std::erase_if(drives, [&](const Drive& drive) { return drive.watch >= std::ssize(assembly->watches); });
+  for (Drive& drive : drives) drive.watch = assembly->watches[drive.watch];
+  if (!drives.empty() && yields && yields(drives, !restarted.solver)) {
+    world.agenda.halted.push_back(island);
+    return std::nullopt;
   }
-  for (const int watch : assembly->watches) start.watches.push_back(world.readers[watch].watch);
-  world.work += 40 + 2 * assembly->system->columns + (assembly->watches.empty() ? 0 : 40);
-
-  std::vector<StateJump> jumps;
-  std::variant<Island, Fault> outcome = Island::restart(std::move(start), jumps, world.counters);
-  if (const Fault* fault = std::get_if<Fault>(&outcome)) return explain(world, *assembly, *fault);
-  const auto solver = std::make_shared<Island>(std::move(std::get<Island>(outcome)));
-  announce_jumps(world, *assembly, jumps);
-  world.islands.edit(island) = {assembly, solver};
-  world.schedule.set({solver->end(), island}, true);
-  keep_sides(world, *assembly, solver->watches_at(world.time));
+  if (!restarted.solver) return explain(world, *assembly, restarted.fault);
+  announce_jumps(world, *assembly, restarted.upheaval.jumps);
+  world.agenda.restarted.push_back(island);
+  resume(world, island, restarted.solver);
   return std::nullopt;
 }
 
@@ -205,7 +89,7 @@ bool is_solved(const World& world) {
   return agenda.stale_bodies.empty() && agenda.homeless.empty() && agenda.halted.empty();
 }
 
-std::optional<Error> solve(World& world, bool sides_cycle) {
+std::optional<Error> solve(World& world, bool sides_cycle, const Yields& yields) {
   Agenda& agenda = world.agenda;
   while (!agenda.stale_bodies.empty()) {
     for (const int body : std::exchange(agenda.stale_bodies, {})) {
@@ -225,13 +109,14 @@ std::optional<Error> solve(World& world, bool sides_cycle) {
     const std::vector<int> sides = open_sides(world, *world.islands[island].assembly);
     const auto reads_side = [&](int cell) { return std::ranges::binary_search(sides, cell); };
     const auto solves_undecided = [&] {
-      return std::ranges::any_of(world.islands[island].assembly->knowns, reads_side) && !restart(world, island, sides);
+      return std::ranges::any_of(world.islands[island].assembly->knowns, reads_side) &&
+             !restart(world, island, nullptr, sides);
     };
     if (sides_cycle && solves_undecided()) {
       halt(world, island);
       continue;
     }
-    std::optional<Error> error = restart(world, island);
+    std::optional<Error> error = restart(world, island, yields);
     if (error && solves_undecided()) continue;
     if (error) agenda.halted.push_back(island);
     if (!first_error) first_error = std::move(error);
@@ -245,6 +130,7 @@ bool decide_from_states(World& world) {
     for (const int watch : world.islands[island].assembly->watches) {
       const Lowered& lowered = *world.readers[watch].lowered;
       const auto is_fixed = [&](int cell) { return world.cells[cell].has(Cell::kState); };
+      if (world.readers[watch].item != kNone) continue;
       if (lowered.kernel->highest_order() > 0 || !std::ranges::all_of(lowered.unknowns, is_fixed)) continue;
       const Fragment& fragment = lowered.kernel->fragment();
       const double value = fragment.graph.evaluate(fragment.terms.front(), [&](const Node& leaf) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <vector>
 
 #include "language/error.hpp"
 #include "world/world.hpp"
@@ -16,11 +18,15 @@ void leave_island(World& world, int reader);
 /// Halts the island, if any, that solves for the cell.
 void halt_at_cell(World& world, int cell);
 
+/// Whether something is to be done about a surge before the island restarts. The drives name watches by their readers.
+/// Without that, the island has a jump, or if it `must` yield, a contradiction.
+using Yields = std::function<bool(const std::vector<Drive>& drives, bool must)>;
+
 bool is_solved(const World& world);
 /// Brings the bodies up to date and restarts the halted islands. One that has no solution stays halted, and the
 /// error says why. Watches that change sides may halt islands again.
 /// With `sides_cycle`, it looks for sides that agree with their own solution, for the next call to start from.
-std::optional<Error> solve(World& world, bool sides_cycle);
+std::optional<Error> solve(World& world, bool sides_cycle, const Yields& yields);
 /// Decides those watches of the halted islands that need nothing solved. True if any changed.
 bool decide_from_states(World& world);
 

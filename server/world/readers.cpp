@@ -8,12 +8,6 @@
 namespace isqs {
 namespace {
 
-World::WatchKey key_of(const Lowered& comparison, WatchKind kind) {
-  std::vector<int> cells = comparison.unknowns;
-  cells.insert(cells.end(), comparison.knowns.begin(), comparison.knowns.end());
-  return {comparison.kernel.get(), kind, std::move(cells)};
-}
-
 void drop_edges(World& world, int reader) {
   for (int id = world.readers[reader].first_edge; id != kNone;) {
     const Edge edge = world.edges[id];
@@ -88,6 +82,12 @@ void depend(World& world, int reader, Dependencies dependencies) {
   for (const int watch : dependencies.watches) release_watch(world, watch);
 }
 
+void list_reads(const World& world, int reader, std::vector<int>& cells) {
+  for (int id = world.readers[reader].first_edge; id != kNone; id = world.edges[id].next_of_reader) {
+    cells.push_back(world.edges[id].cell);
+  }
+}
+
 void set_due(World& world, int reader, double due) {
   const double old = world.readers[reader].due;
   if (old == due) return;
@@ -113,7 +113,8 @@ void write(World& world, int cell, double value) {
     if (edge.structural) {
       mark_stale(world, edge.reader);
     } else {
-      halt(world, world.readers[edge.reader].island);
+      const Reader& reader = world.readers[edge.reader];
+      halt(world, reader.kind == Reader::Kind::kGrip ? world.readers[reader.watches.front()].island : reader.island);
     }
   }
 }
@@ -138,6 +139,26 @@ void pin(World& world, int cell) {
   if (world.cells[cell].has(Cell::kPinned)) return;
   world.cells.edit(cell).flags |= Cell::kPinned;
   if (world.cells[cell].column < kNone) mark_stale(world, world.entities[world.cells[cell].owner].body);
+}
+
+World::WatchKey key_of(const Lowered& comparison, WatchKind kind) {
+  std::vector<int> cells = comparison.unknowns;
+  cells.insert(cells.end(), comparison.knowns.begin(), comparison.knowns.end());
+  return {comparison.kernel.get(), kind, std::move(cells)};
+}
+
+void set_side(World& world, int watch, double side) {
+  halt(world, world.readers[watch].island);
+  world.readers.edit(watch).watch.side = side;
+  write(world, world.readers[watch].cells.front(), side);
+}
+
+std::vector<int> readers_of_side(const World& world, int watch) {
+  std::vector<int> readers;
+  for (int id = world.cells[world.readers[watch].cells.front()].first_edge; id != kNone; id = world.edges[id].next) {
+    readers.push_back(world.edges[id].reader);
+  }
+  return readers;
 }
 
 int hold_watch(World& world, Lowered comparison, WatchKind kind, double value) {

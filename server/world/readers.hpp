@@ -22,6 +22,8 @@ void remove_reader(World& world, int reader);
 void mark_stale(World& world, int reader);
 /// Replaces all that a reader depends on.
 void depend(World& world, int reader, Dependencies dependencies);
+/// Appends the cells that a reader depends on.
+void list_reads(const World& world, int reader, std::vector<int>& cells);
 /// Sets or, with infinity, clears the time at which a reader is due.
 void set_due(World& world, int reader, double due);
 
@@ -37,6 +39,10 @@ Cell& edit_value(World& world, int cell);
 /// Keeps a variable from being eliminated, because something outside its part's equations reads it.
 void pin(World& world, int cell);
 
+World::WatchKey key_of(const Lowered& comparison, WatchKind kind);
+/// Puts a watch on a side, until its island, which this halts, decides otherwise.
+void set_side(World& world, int watch, double side);
+std::vector<int> readers_of_side(const World& world, int watch);
 /// The watch on a compiled comparison, which all that make the same one share. `value` is the comparison's now.
 int hold_watch(World& world, Lowered comparison, WatchKind kind, double value);
 

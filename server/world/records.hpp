@@ -129,7 +129,7 @@ struct Reader {
   enum class Kind : std::uint8_t {
     kFree,
     kBody,     ///< The equations of a part or process.
-    kWatch,    ///< A comparison of continuous values. `cells` holds its side.
+    kWatch,    ///< A comparison of continuous values. `cells` holds its side; `numbers`, parts to share an island with.
     kBinding,  ///< Keeps a derived parameter or following input, in `cells`, up to date.
     kRamp,     ///< `cells` holds the targets, then where each comes from and goes to, then the two times.
     kHold,     ///< `cells` holds the targets; `numbers`, what they go back to.
@@ -144,6 +144,9 @@ struct Reader {
     kLandmark,   ///< Landmark `count` of the declaration `item`.
     kCandidate,  ///< A process with participants `numbers`, which is active if `entity` is set.
     kWait,       ///< A running action waits for `expression`, or for `due`.
+    /// Keeps the one watch that it holds on its boundary; that watch's `item` is this reader. For a rest, `cells` holds
+    /// the states that it pushes, `numbers` how much, and `value` the sense of the push.
+    kGrip,
   };
 
   /// How a wait, ramp or hold ended.

@@ -12,6 +12,9 @@
 #include "world/faults.hpp"
 #include "world/islands.hpp"
 #include "world/population.hpp"
+#include "world/rests.hpp"
+#include "world/slides.hpp"
+#include "world/surges.hpp"
 
 namespace isqs {
 namespace {
@@ -24,6 +27,7 @@ constexpr int kSolvesBeforeSearch = 8;
 constexpr int kMostRepeats = 20'000;
 
 struct BlockRun {
+  int reader = kNone;
   int entity = kNone;
   const Layout::Item* item = nullptr;
   std::shared_ptr<const Layout> layout;
@@ -33,26 +37,45 @@ struct BlockRun {
 
 class Settling {
  public:
-  Settling(World& world, const BlockRunner& run) : world_(world), run_(run) {}
+  Settling(World& world, const BlockRunner& run)
+      : world_(world),
+        run_(run),
+        surges_(world, [this] { refresh(); }),
+        strikes_(world, run, [this] { refresh(); }),
+        slides_(world, [this] { refresh(); }, [&world, &run] { return Settling(world, run).run_trial(); }) {}
 
   void run() {
     bool crossings_first = ring_timers();
     crossings_first = halt_interrupted(world_) && crossings_first;
     for (const auto& [reader, unused] : world_.unwatched.all()) mark_stale(world_, reader);
+    do {
+      run_rounds(std::exchange(crossings_first, false));
+    } while (slides_.begin());
+    check_invariants();
+  }
+
+ private:
+  Trial run_trial() {
+    is_trial_ = true;
+    run_rounds(false);
+    return std::move(trial_);
+  }
+
+  void run_rounds(bool crossings_first) {
     while (true) {
       refresh();
       const bool solved = is_solved(world_);
+      if (solved && strikes_.begin_rests()) continue;
       if ((solved || !crossings_first) && act(solved)) {
         crossings_first = false;
       } else if (solved) {
-        return check_invariants();
+        return;
       } else if (const std::optional<Error> error = solve_round()) {
         if (!std::exchange(crossings_first, false) && !find_way_out()) throw Failure(error->reason, error->message);
       }
     }
   }
 
- private:
   const Layout::Item& item_of(int reader) const {
     return world_.entities[world_.readers[reader].entity].layout->items[world_.readers[reader].item];
   }
@@ -92,15 +115,27 @@ class Settling {
       for (const int reader : batch) {
         world_.readers.edit(reader).stale = false;
         evaluate(world_, reader);
+        if (is_trial_) list_reads(world_, reader, trial_.reads);
       }
     }
   }
 
   std::optional<Error> solve_round() {
     if (++solves_ > kSuspiciousRepeats) note_solving();
-    std::optional<Error> error = solve(world_, solves_ == kSolvesBeforeSearch);
+    std::optional<Error> error = solve(world_, solves_ == kSolvesBeforeSearch,
+                                       [this](const auto& drives, bool must) { return surges_.yields(drives, must); });
     for (const auto& [reader, unused] : world_.unwatched.all()) mark_stale(world_, reader);
-    return error;
+    const std::vector<int> restarted = std::exchange(world_.agenda.restarted, {});
+    const std::vector<int> turned = std::exchange(world_.agenda.turned, {});
+    if (is_trial_) {
+      trial_.islands.insert(trial_.islands.end(), restarted.begin(), restarted.end());
+    } else {
+      slides_.note_turns(turned);
+    }
+    const std::optional<std::vector<int>> guards = surges_.take();
+    if (!guards) return error;
+    act_on([&](int reader) { return std::ranges::binary_search(*guards, reader); });
+    return std::nullopt;
   }
 
   // The equations have no solution. That may be just what a transition is there to prevent, as where a level falls
@@ -190,7 +225,8 @@ class Settling {
 
   BlockRun block_of(int reader) const {
     const int entity = world_.readers[reader].entity;
-    return {entity, &item_of(reader), world_.entities[entity].layout, frame_of(world_, entity, item_of(reader))};
+    return {reader, entity, &item_of(reader), world_.entities[entity].layout,
+            frame_of(world_, entity, item_of(reader))};
   }
 
   void pick_block(int reader, std::vector<BlockRun>& blocks) {
@@ -232,7 +268,7 @@ class Settling {
     for (const int reader : readers) {
       if (!is_due(world_, reader)) continue;
       note(reader, item_of(reader).member->text);
-      take_transition(world_, reader, run_);
+      strikes_.follow(reader, [&](const BlockRunner& run) { take_transition(world_, reader, run); });
     }
   }
 
@@ -262,7 +298,9 @@ class Settling {
                         block.item->locals, block.turn);
     });
     for (BlockRun& block : blocks) {
-      if (is_present(world_, block.entity)) run_(block.item->member->block, std::move(block.frame));
+      if (!is_present(world_, block.entity)) continue;
+      strikes_.follow(block.reader,
+                      [&](const BlockRunner& run) { run(block.item->member->block, std::move(block.frame)); });
     }
   }
 
@@ -301,7 +339,7 @@ class Settling {
     if (cycle_.empty()) work_at_first_repeat_ = world_.work;
     if (std::ranges::count(cycle_, name) == 0) cycle_.push_back(std::move(name));
     const bool costly = repeats > kSuspiciousRepeats + 2 && world_.work - work_at_first_repeat_ > kEndlessWork;
-    if (repeats < kMostRepeats && !costly) return;
+    if (repeats < kMostRepeats && !costly && !is_trial_) return;
     throw Failure(Reason::kNeverSettles,
                   fmt::format("at {:.9g} s the world never settles. These come up again and again: {}", world_.time,
                               in_words(cycle_)));
@@ -322,6 +360,11 @@ class Settling {
 
   World& world_;
   const BlockRunner& run_;
+  Surges surges_;
+  Strikes strikes_;
+  Slides slides_;
+  bool is_trial_ = false;
+  Trial trial_;
   std::map<std::tuple<const void*, int, int>, int> repeats_;
   std::vector<std::string> cycle_;
   std::int64_t work_at_first_repeat_ = 0;

@@ -15,8 +15,9 @@ constexpr std::int64_t kPlaces = std::int64_t{1} << 24;
 }  // namespace
 
 std::string_view kind_name(EventKind kind) {
-  constexpr std::array<std::string_view, 12> kNames{"mode",   "start",     "end",       "landmark", "action", "done",
-                                                    "failed", "cancelled", "structure", "goal",     "emit",   "jump"};
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"mode", "start", "end", "landmark", "action", "done", "failed", "cancelled",
+                                       "structure", "goal", "emit", "jump", "zeno"});
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -33,12 +33,16 @@ struct Launch {
 
 /// What is left to do before the world is settled, and its few lone values. A mark keeps a copy.
 struct Agenda {
-  std::vector<int> stale;          ///< Readers to evaluate again.
-  std::vector<int> stale_bodies;   ///< Likewise, but only once the discrete changes are done.
-  std::vector<int> alert;          ///< Readers that may have something to do.
-  std::vector<int> homeless;       ///< Bodies and watches that need an island.
-  std::vector<int> halted;         ///< Islands.
-  std::vector<int> after_instant;  ///< Readers that used `pre`.
+  std::vector<int> stale;                        ///< Readers to evaluate again.
+  std::vector<int> stale_bodies;                 ///< Likewise, but only once the discrete changes are done.
+  std::vector<int> alert;                        ///< Readers that may have something to do.
+  std::vector<int> homeless;                     ///< Bodies and watches that need an island.
+  std::vector<int> halted;                       ///< Islands.
+  std::vector<int> after_instant;                ///< Readers that used `pre`.
+  std::vector<int> restarted;                    ///< Islands, in the last round.
+  std::vector<int> turned;                       ///< Watches whose side their heading changed, in the last round.
+  std::vector<int> sliding;                      ///< Watches that are to slide, and whose islands have yet to be told.
+  std::vector<std::pair<int, double>> assigned;  ///< The states that a block has set, with their values before.
   std::vector<Notice> notices;
   std::vector<Launch> launches;
 
