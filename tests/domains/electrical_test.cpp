@@ -55,6 +55,17 @@ TEST_CASE("three balanced phases need no neutral, until one is lost") {
   rig.expect("source.neutral.i", -0.4 * std::sqrt(2.0 / 3));
 }
 
+TEST_CASE("a current source drives its current as far as its voltage reaches") {
+  Rig rig = across("CurrentSource", "Resistor");
+  rig.expect("it.v", 20);
+  rig.run("it.resistance := 2 kohm");
+  rig.expect("it.i", 0.012);
+  rig.run("source.current := -1 mA");
+  rig.expect("it.v", -2);
+  rig.run("disconnect it.a");
+  rig.expect("source.v", -24);
+}
+
 TEST_CASE("controlled sources follow a potentiometer") {
   Rig rig = across("VoltageSource(voltage = 8 V)", "Potentiometer(position = 0.25)", R"(
     amplifier: ControlledVoltageSource(gain = 3); driver: ControlledCurrentSource; load: Resistor(resistance = 2 kohm)
@@ -200,6 +211,13 @@ TEST_CASE("a diode conducts one way, unless it has failed") {
   rig.expect("it.i", 0);
 }
 
+TEST_CASE("an ideal diode takes over the current of a coil that is switched off") {
+  Rig rig = in_series("VoltageSource", "Switch(closed = true)", "Inductor(resistance = 1.999 ohm)",
+                      "diode: IdealDiode; connect diode.a, load.b; connect diode.b, load.a");
+  rig.run("wait 1 s; it.closed := false; wait 50 ms");
+  rig.expect("diode.i", 12 * std::exp(-0.9995));
+}
+
 TEST_CASE("a Zener diode clamps both ways") {
   Rig rig = in_series("VoltageSource(voltage = -15.1 V)", "Resistor(resistance = 99 ohm)", "ZenerDiode");
   rig.expect("load.v", -5.2);
@@ -207,6 +225,21 @@ TEST_CASE("a Zener diode clamps both ways") {
   rig.expect("load.v", -4);
   rig.run("source.voltage := 10.7 V");
   rig.expect("load.v", 0.8);
+}
+
+TEST_CASE("a bridge rectifies both half waves, or one if a diode has burnt out") {
+  Rig rig{"electrical", R"(mains: AcSource(voltage = 10 V, resistance = 0); bridge: BridgeRectifier; load: Resistor
+    connect mains.a, bridge.a; connect mains.b, bridge.b; connect bridge.plus, load.a; connect bridge.minus, load.b)"};
+  const double crest = 10 * std::sqrt(2) - 1.4;
+  rig.run("wait 5 ms");
+  rig.expect("load.v", crest);
+  rig.run("wait 10 ms");
+  rig.expect("load.v", crest);
+  rig.run("bridge.diode[2].burnt_out := true; wait 20 ms");
+  rig.expect("load.v", 0);
+  rig.run("add store: Capacitor(capacitance = 10 uF); connect store.a, load.a; connect store.b, load.b");
+  rig.run("remove load; wait 100 ms");
+  rig.expect("store.v", crest);
 }
 
 // Switchgear

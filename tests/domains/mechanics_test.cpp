@@ -21,6 +21,18 @@ TEST_CASE("a torque spins a flywheel up against its bearings, and into overspeed
   rig.holds("meter.reading == 0 and not active(Overspeed)");
 }
 
+TEST_CASE("sources of torque and speed stop at their limits") {
+  Rig rig{"mechanics", R"(free: TorqueSource(torque = -1 N*m, max_speed = 7 rad/s); wheel: Inertia; frame: Housing
+    drive: SpeedSource(max_torque = 10 N*m); connect drive.shaft, wheel.shaft)"};
+  rig.expect("free.shaft.w", -7);
+  rig.run("drive.speed := 20 rad/s; wait 1 s");
+  rig.expect("wheel.speed", 10);
+  rig.run("wait 2 s");
+  rig.expect("wheel.speed", 20);
+  rig.run("connect frame.shaft, drive.shaft");
+  rig.expect("drive.torque", 10);
+}
+
 TEST_CASE("a fan coasts down as one over time, and entangles while it is unguarded") {
   Rig rig{"mechanics", R"(guard: ShaftGuard; connect guard.shaft, fan.shaft
     fan: Fan(inertia = 1 kg*m^2, rated_speed = 100 rad/s, rated_power = 10 kW, speed = 100 rad/s))"};
@@ -79,6 +91,21 @@ TEST_CASE("a brake stops a flywheel and holds it, and drags if it binds") {
   rig.expect("wheel.speed", 20);
 }
 
+TEST_CASE("backlash is taken up before the load moves, and a freewheel lets it run on") {
+  Rig rig{"mechanics", R"(first: Inertia(speed = 2 rad/s); second: Inertia; third: Inertia(inertia = 2 kg*m^2)
+    gap: Backlash(play = 1 rad, wear = 1 rad); pawl: Freewheel
+    connect first.shaft, gap.a; connect gap.b, second.shaft, pawl.a; connect pawl.b, third.shaft)"};
+  rig.run("wait 0.49 s");
+  rig.expect("third.speed", 0);
+  rig.run("wait 0.02 s");
+  rig.expect("third.speed", 0.5);
+  rig.run("first.seized := true; wait 1 min");
+  rig.expect("gap.twist", -1);
+  rig.expect("third.speed", 0.5);
+  rig.run("pawl.seized := true");
+  rig.expect("third.speed", 0);
+}
+
 TEST_CASE("a gear reflects inertia by the square of its ratio, and loses its share") {
   Rig rig{"mechanics", R"(drive: TorqueSource(torque = 10 N*m); rotor: Inertia(speed = 30 rad/s); gear: Gear(ratio = 3)
     load: Inertia(inertia = 9 kg*m^2); connect drive.shaft, rotor.shaft, gear.a; connect gear.b, load.shaft)"};
@@ -90,6 +117,16 @@ TEST_CASE("a gear reflects inertia by the square of its ratio, and loses its sha
   rig.expect("rotor.speed - 3 * load.speed", 10);
   rig.run("gear.seized := true");
   rig.expect("load.speed", 0);
+}
+
+TEST_CASE("a planetary gear with its ring held obeys Willis's equation") {
+  Rig rig{"mechanics",
+          R"(drive: SpeedSource(speed = 8 rad/s); gear: PlanetaryGear; frame: Housing; load: Brake(engagement = 1)
+    connect drive.shaft, gear.sun; connect gear.ring, frame.shaft; connect gear.carrier, load.shaft)"};
+  rig.expect("load.shaft.w", 2);
+  rig.expect("drive.torque", 25);
+  rig.run("gear.broken := true");
+  rig.expect("drive.torque", 0);
 }
 
 // Translation
@@ -111,6 +148,19 @@ TEST_CASE("a block sticks on a slope, slides when pushed, and stops again") {
   rig.expect("block.position", 0);
   rig.run("push.force := 32 N; wait 1 s; push.force := 0; rub.galling := 0.1; wait until rub is Stuck within 1 min");
   rig.expect("time - 2 s", (12 + kGravity) / (30 - kGravity));
+}
+
+TEST_CASE("a carriage falls onto its stop, stays there, and lifts off") {
+  Rig rig{"mechanics", R"(car: Carriage(slope = 90 deg, position = 0.5 m); lift: VelocitySource(max_force = 50 N))"};
+  rig.run("wait until active(Impact(car)) within 1 s");
+  rig.expect("time", std::sqrt(1 / kGravity));
+  rig.run("wait 2 s; connect lift.flange, car.flange; ramp lift.speed to 0.2 m/s over 1 s; wait 1 s");
+  rig.expect("car.scale", 0.3);
+  rig.expect("lift.force", kGravity);
+  rig.run("wait 1 min");
+  rig.expect("car.scale", 1);
+  rig.expect("lift.force", 50);
+  rig.raised("Impact", 1);
 }
 
 TEST_CASE("a bumper throws a mass back after half a swing") {
