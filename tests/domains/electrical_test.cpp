@@ -166,7 +166,8 @@ TEST_CASE("transformers divide the voltage by their ratio, and a real one sags")
     connect ideal.secondary_a, other.a; connect ideal.secondary_b, other.b)"};
   rig.run("wait 40 ms");
   rig.expect("ideal.primary_a.i", 0.1 * std::sqrt(2));
-  rig.expect("load.v", 24 * std::sqrt(2) / 1.05);
+  // In shares of the rating, each winding has a resistance of 0.025, and the core a conductance of 0.02.
+  rig.expect("load.v", 24 * std::sqrt(2) / (1.05 + 0.025 * 1.025 * 0.02));
   rig.run("real.burnt_out := true; wait 40 ms");
   rig.expect("load.v", 0, 0.1);
 }
