@@ -370,6 +370,29 @@ TEST_CASE("a district that is cut off gets no water until its main is back") {
   }
 }
 
+TEST_CASE("hundreds of junctions run dry at once, or share what little comes") {
+  std::string grid = "[RESERVOIRS]\nR 70\n[JUNCTIONS]\nA 0\n[PIPES]\nP R A 10 300 100\n[VALVES]\nV A J0 300 FCV 900\n";
+  std::mt19937 random(1);
+  for (int place = 0; place < 400; ++place) {
+    grid += fmt::format("[JUNCTIONS]\nJ{} {} 0.1\n[PIPES]\n", place, random() % 3000 / 100.0);
+    if (place % 20 > 0) grid += fmt::format("across{0} J{1} J{0} 100 150 100\n", place, place - 1);
+    if (place >= 20) grid += fmt::format("down{0} J{1} J{0} 100 150 100\n", place, place - 20);
+  }
+  for (const std::string model : {"DDA", "PDA", "PDA\nRequired Pressure 20"}) {
+    CAPTURE(model);
+    Town town{fmt::format("Demand Model {}\n{}", model, grid)};
+    const auto delivered = [&] { return town["sum(j.delivered for j in Junction)"] / kLitre; };
+    town.run(R"(wait 1 s; link["P"].closed := true)");
+    CHECK(delivered() == near(0));
+    CHECK(town.count(EventKind::kStart, "WaterShortage") == 400);
+    town.run(R"(link["V"].setting := 9 L/s; link["P"].closed := false)");
+    CHECK(delivered() == near(9));
+    town.run(R"(link["V"].setting := 900 L/s; wait 2 s)");
+    CHECK(delivered() == near(40));
+    CHECK_FALSE(town.short_of_water());
+  }
+}
+
 TEST_CASE("a junction that drew at a negative pressure does so again when its main is back") {
   Town town{"[RESERVOIRS]\nR 8\n[JUNCTIONS]\nJ 10 20\n[PIPES]\nP R J 1000 200 100"};
   town.run(R"(wait 1 s; link["P"].closed := true)");
