@@ -8,6 +8,8 @@
 #include "actions/interpreter.hpp"
 #include "language/check.hpp"
 #include "world/controls.hpp"
+#include "world/describe.hpp"
+#include "world/history.hpp"
 #include "world/observe.hpp"
 #include "world/settle.hpp"
 
@@ -44,6 +46,16 @@ void check_argument(Evaluator& evaluator, const Action& action, const Parameter&
                     fmt::format("`{}` of `{}` takes whole numbers, not {}", parameter.name, action.name, term.number));
     }
   }
+}
+
+/// With its arguments up to the last that has no default.
+std::string call_text(const World& world, const Action& action, const std::vector<Value>& arguments) {
+  std::string text = action.name + "(";
+  for (std::size_t i = 0; i < arguments.size() && !action.parameters[i].fallback; ++i) {
+    if (i > 0) text += ", ";
+    text += arguments[i].is_vector() ? "…" : argument_text(world, arguments[i].number(), action.parameters[i].type);
+  }
+  return text + ")";
 }
 
 bool resume(Stage& stage, Task& task) {
@@ -203,8 +215,15 @@ Outcome Interpreter::perform(const Action& action, Step& step, bool cancel) {
   if (step.phase == kNotBegun) {
     step.phase = kBody;
     step.frame.locals = step.arguments;
+    step.call =
+        std::make_shared<const Call>(Call{call_text(world_, action, step.arguments), &action, world_.time, call_});
     report(EventKind::kAction, action, step);
   }
+  struct Within {
+    std::shared_ptr<const Call>& call;
+    ~Within() { call = std::shared_ptr(call->caller); }
+  };
+  const Within within{call_ = step.call};
   const Context context{.frame = step.frame, .call = &step, .in_action = true, .cancel = cancel};
   Outcome outcome = inner_block(step.phase == kBody ? action.body : action.ensures, step, context);
   if (step.phase == kBody && (outcome == Outcome::kDone || outcome == Outcome::kReturned)) {

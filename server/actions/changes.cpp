@@ -5,6 +5,7 @@
 #include "actions/interpreter.hpp"
 #include "world/controls.hpp"
 #include "world/edits.hpp"
+#include "world/history.hpp"
 #include "world/islands.hpp"
 #include "world/settle.hpp"
 
@@ -15,6 +16,13 @@ using Kind = Statement::Kind;
 
 const Expression* operand(const Statement& statement, std::size_t index) {
   return index < statement.operands.size() ? statement.operands[index].get() : nullptr;
+}
+
+std::shared_ptr<const Occasion> occasion_of(const Statement& statement, const std::string& runner,
+                                            const std::shared_ptr<const Call>& call) {
+  const std::string_view text = source_text(statement.location);
+  return std::make_shared<const Occasion>(
+      Occasion{.runner = runner, .statement = std::string(text.substr(0, text.find('\n'))), .call = call});
 }
 
 /// Puts the cause of a failure to settle at the line of the statement that set it off.
@@ -31,6 +39,7 @@ const Expression* operand(const Statement& statement, std::size_t index) {
 }  // namespace
 
 void settle_or_stop(Stage& stage, const std::function<void()>& change) {
+  if (stage.on_calm) stage.on_calm(stage.world);
   try {
     Transaction transaction(stage.world);
     if (change) change();
@@ -44,6 +53,10 @@ void settle_or_stop(Stage& stage, const std::function<void()>& change) {
 }
 
 void Interpreter::change(const Statement& statement, const std::function<void()>& make) {
+  if (stage_.on_calm && world_.transactions == 0) stage_.on_calm(world_);
+  // The statements of a member's block are put down to that member.
+  std::optional<Because> because;
+  if (task_ != nullptr) because.emplace(world_, occasion_of(statement, task_->runner, call_));
   // In an atomic block, a failure that nothing there catches undoes the whole block anyway.
   if (atomic_ && tries_ == 0) return make();
   Transaction transaction(world_);

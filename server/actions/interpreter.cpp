@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "world/history.hpp"
 #include "world/settle.hpp"
 
 namespace isqs {
@@ -86,6 +87,7 @@ Outcome Interpreter::statement(const Statement& statement, Step& step, Context c
     return fail({Reason::kRecursionLimit, located(statement.location, "statements and actions nest too deeply")});
   }
   ++depth_;
+  const std::size_t heeded = world_.heeded.size();
   Outcome outcome = Outcome::kFailed;
   try {
     outcome = dispatch(statement, step, context);
@@ -93,6 +95,7 @@ Outcome Interpreter::statement(const Statement& statement, Step& step, Context c
     error_ = failure.error();
   }
   --depth_;
+  if (statement.kind != Kind::kLet && heeded < world_.heeded.size()) world_.heeded.resize(heeded);
   return outcome;
 }
 
@@ -124,7 +127,7 @@ Outcome Interpreter::dispatch(const Statement& statement, Step& step, Context co
     case Kind::kFor:
       return loop(statement, step, context);
     case Kind::kLet:
-      frame.bind(statement.local, evaluator().numbers(*statement.operands[0], frame));
+      frame.bind(statement.local, heeding(world_, [&] { return evaluator().numbers(*statement.operands[0], frame); }));
       return Outcome::kDone;
     case Kind::kReturn:
       if (!statement.operands.empty() && statement.operands[0] && context.call != nullptr) {
@@ -148,7 +151,7 @@ Outcome Interpreter::dispatch(const Statement& statement, Step& step, Context co
 
 Outcome Interpreter::choice(const Statement& statement, Step& step, Context context) {
   if (step.phase == 0 && statement.kind == Kind::kIf) {
-    step.next = evaluator().holds(*statement.operands[0], context.frame) ? 0 : 1;
+    step.next = heeding(world_, [&] { return evaluator().holds(*statement.operands[0], context.frame); }) ? 0 : 1;
   } else if (step.phase == 0) {
     std::vector<double> sums;
     for (const ExpressionPtr& operand : statement.operands) {

@@ -72,7 +72,8 @@ class Interpreter {
   World& world_;
   Task* task_;
   bool atomic_;
-  int tries_ = 0;  ///< Around the present statement, within its atomic block.
+  int tries_ = 0;                     ///< Around the present statement, within its atomic block.
+  std::shared_ptr<const Call> call_;  ///< The innermost action that is being resumed.
   int calls_ = 0;
   std::int64_t work_at_call_ = 0;  ///< When the outermost action was last resumed.
   int depth_ = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "actions/commands.hpp"
 #include "actions/interpreter.hpp"
 #include "world/describe.hpp"
 #include "world/islands.hpp"
@@ -44,6 +45,18 @@ Override setting_of(World& world, const std::shared_ptr<const Script>& script) {
   return setting;
 }
 
+Result<void> obey(Simulation& simulation, const Command& command) {
+  if (command.cancelled != 0) return simulation.cancel(command.cancelled);
+  if (!command.statements) {
+    simulation.start_demonstration(command.runner);
+    return {};
+  }
+  const auto script = check_statements(simulation.program(), *command.statements, simulation.added_parts());
+  if (!script) return script.error();
+  simulation.start(*script, command.runner);
+  return {};
+}
+
 Step* find_step(Step& step, ActionId id) {
   if (step.action == id) return &step;
   for (Step& inner : step.inner) {
@@ -55,6 +68,8 @@ Step* find_step(Step& step, ActionId id) {
 }  // namespace
 
 struct Simulation::State : Stage {
+  SimulationOptions options;
+  Commands commands;
   AddedParts added_parts;
   double pile_began = -kInfinity;
   int piled_up = 0;
@@ -152,7 +167,8 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   world.library = std::make_shared<Library>();
   world.tolerance = options.tolerance;
   world.agenda.random = options.seed;
-  state->on_edit = options.on_edit;
+  state->options = options;
+  state->on_edit = std::exchange(state->options.on_edit, nullptr);
   try {
     std::vector<Override> settings;
     for (const auto& [name, value] : options.settings) {
@@ -194,18 +210,21 @@ const AddedParts& Simulation::added_parts() const {
 
 ActionId Simulation::start(std::shared_ptr<const Script> script, std::string runner) {
   state_->catch_up();
+  state_->commands.add({time(), script->file, runner});
   const Block& statements = script->statements;
   return state_->start(statements, std::move(script), std::move(runner));
 }
 
 ActionId Simulation::start_demonstration(std::string runner) {
   state_->catch_up();
+  state_->commands.add({.time = time(), .runner = runner});
   return state_->start(program()->scenario->script, nullptr, std::move(runner));
 }
 
 Result<void> Simulation::cancel(ActionId id) {
   if (!state_->running.contains(id)) return Error{Reason::kActionNotFound, fmt::format("no action {} is running", id)};
   state_->catch_up();
+  state_->commands.add({.time = time(), .cancelled = id});
   for (Task& task : state_->tasks) {
     if (Step* step = find_step(task.step, id)) step->cancel = true;
   }
@@ -265,6 +284,49 @@ std::vector<PartInfo> Simulation::parts() const { return describe_parts(state_->
 std::vector<ProcessInfo> Simulation::processes() const { return describe_processes(state_->world); }
 std::vector<GoalInfo> Simulation::goals() const { return describe_goals(state_->world); }
 std::vector<std::string> Simulation::facts() const { return describe_facts(state_->world); }
+
+const World& Simulation::world() const { return state_->world; }
+
+Result<Simulation> Simulation::replay(double time, const std::function<bool()>& should_stop,
+                                      std::function<void(const World&)> on_calm) const {
+  const Commands& commands = state_->commands;
+  if (!(time >= 0 && time <= this->time())) {
+    return Error{Reason::kOutOfRange, fmt::format("the past is from 0 to {:.9g} s, not {:.9g} s", this->time(), time)};
+  }
+  if (!commands.reach(time))
+    return Error{Reason::kOutOfRange, "too much was done before that time to go through again"};
+  Result<Simulation> past = create(program(), state_->options);
+  if (!past) return past;
+  past->state_->on_calm = std::move(on_calm);
+  for (std::size_t next = 0;; ++next) {
+    const bool is_last = next == commands.size() || commands[next].time > time;
+    for (const double until = is_last ? time : commands[next].time; past->time() < until && !past->stopped();) {
+      if (should_stop && should_stop()) return Error{Reason::kCancelled, "the question was stopped"};
+      static_cast<void>(past->advance(until));
+      past->take_events();
+    }
+    if (is_last) break;
+    if (Result<void> obeyed = obey(*past, commands[next]); !obeyed) return obeyed.error();
+  }
+  past->take_events();
+  past->state_->on_calm = nullptr;
+  return past;
+}
+
+Result<Simulation> Simulation::rewound(double time, const std::function<bool()>& should_stop) const {
+  return replay(time, should_stop, nullptr);
+}
+
+Result<std::shared_ptr<const World>> Simulation::world_before(double time, std::int64_t serial,
+                                                              const std::function<bool()>& should_stop) const {
+  std::shared_ptr<const World> before;
+  const Result<Simulation> past = replay(time, should_stop, [&](const World& world) {
+    if (world.time == time && world.agenda.changes <= serial) before = std::make_shared<const World>(world);
+  });
+  if (!past) return past.error();
+  if (!before) return Error{Reason::kOutOfRange, "nothing came before the start"};
+  return before;
+}
 
 Statistics Simulation::statistics() const {
   const World& world = state_->world;

@@ -15,6 +15,8 @@
 
 namespace isqs {
 
+struct World;
+
 struct SimulationOptions {
   double tolerance = 1e-6;
   std::uint64_t seed = 0;
@@ -121,10 +123,21 @@ class Simulation {
   /// The facts that hold, such as `feeds(plant, north)`.
   std::vector<std::string> facts() const;
   Statistics statistics() const;
+  const World& world() const;
+
+  // The past. It is found by running again from the start, which ends early with `kCancelled` if `should_stop`.
+
+  /// As it was at a time, after all that happened then.
+  Result<Simulation> rewound(double time, const std::function<bool()>& should_stop = nullptr) const;
+  /// The world as it last stood settled before a change, given by its time and serial number.
+  Result<std::shared_ptr<const World>> world_before(double time, std::int64_t serial,
+                                                    const std::function<bool()>& should_stop = nullptr) const;
 
  private:
   struct State;
   explicit Simulation(std::unique_ptr<State> state);
+  Result<Simulation> replay(double time, const std::function<bool()>& should_stop,
+                            std::function<void(const World&)> on_calm) const;
 
   std::unique_ptr<State> state_;
 };

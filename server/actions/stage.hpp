@@ -13,6 +13,8 @@
 
 namespace isqs {
 
+struct Call;
+
 /// How far a statement got.
 enum class Outcome : std::uint8_t {
   kWaiting,
@@ -38,6 +40,7 @@ struct Step {
 
   // An action.
   ActionId action = 0;
+  std::shared_ptr<const Call> call;
   Frame frame;
   std::vector<Value> arguments;
   Value result;
@@ -70,6 +73,7 @@ struct Stage {
   std::optional<Error> stopped;
 
   std::function<void(bool)> on_edit;
+  std::function<void(const World&)> on_calm;  ///< Called with the settled world before each change to it.
   bool editing = false;
   int blocks = 0;     ///< Atomic blocks that are running, one within another.
   int launching = 0;  ///< Likewise for actions that are getting under way.

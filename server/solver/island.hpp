@@ -38,6 +38,8 @@ class Island {
   static std::variant<Island, Fault> restart(Start start, Upheaval& upheaval, Counters& counters);
 
   int columns() const { return static_cast<int>(orders_->size()); }
+  /// Whether it had to set rows aside or pin directions.
+  bool is_singular() const { return !structure_->set_aside.empty(); }
   /// The time up to which it can be read.
   double end() const { return end_; }
   /// Whether it has to restart at `end()`: a watch leaves its side, the rank changes, or no step can be taken.

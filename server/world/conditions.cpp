@@ -7,6 +7,7 @@
 
 #include "world/builder.hpp"
 #include "world/grips.hpp"
+#include "world/history.hpp"
 #include "world/islands.hpp"
 #include "world/rules.hpp"
 #include "world/scopes.hpp"
@@ -49,6 +50,9 @@ void update_binding(World& world, int reader) {
   if (!moving) value = evaluator.numbers(*binding.expression, frame);
   depend(world, reader, std::move(evaluator.dependencies()));
   if (!moving) check_value(world, {binding.entity, &entry}, value, binding.expression->location);
+  const auto stays = [&](int cell, Term term) { return world.cells[cell].value() == term.number; };
+  const bool changes = !moving && !std::ranges::equal(binding.cells, value.terms(), stays);
+  const Because because(world, changes ? occasion_of(world, reader) : nullptr);
   for (int i = 0; i < entry.size; ++i) {
     const int cell = binding.cells[i];
     if (world.cells[cell].has(Cell::kDecidesStructure) && world.cells[cell].value() != value[i].number) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "world/builder.hpp"
+#include "world/history.hpp"
 #include "world/islands.hpp"
 
 namespace isqs {
@@ -134,6 +135,7 @@ void assign(World& world, const Target& target, const Value& value, bool atomic)
     if (!atomic && !(world.cells[cell].has(Cell::kState) && world.cells[cell].has(Cell::kLive))) {
       refuse(world, target, Reason::kNotAssignable, "the equations in force decide it, since it is not a state");
     }
+    note_change(world, cell, world.cells[cell].value(), value[i].number);
     Cell& record = edit_value(world, cell);
     if (atomic && record.has(Cell::kState)) world.agenda.assigned.emplace_back(cell, record.value());
     record.values[0] = value[i].number;
@@ -154,7 +156,8 @@ int start_ramp(World& world, const Target& target, const Value& value, double du
   add(world.time);
   add(end);
   const int reader = world.readers.add(std::move(ramp));
-  for (const int cell : target.cells) {
+  for (int i = 0; const int cell : target.cells) {
+    note_change(world, cell, world.cells[cell].value(), value[i++].number, end);
     world.cells.edit(cell).driver = reader;
     set_flag(world, cell, Cell::kMoving, true);
   }

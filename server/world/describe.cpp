@@ -92,14 +92,14 @@ void add_part(const World& world, int entity, std::vector<PartInfo>& parts) {
   }
 }
 
+}  // namespace
+
 std::string argument_text(const World& world, double value, const Type& type) {
   if (type.kind == Type::Kind::kBool) return value != 0 ? "true" : "false";
   if (type.kind == Type::Kind::kNumber || type.kind == Type::Kind::kInt) return format_quantity(value, type.unit);
   const std::string text = reading_of(world, Value(value), type).text;
   return type.kind == Type::Kind::kText ? quote(text) : text;
 }
-
-}  // namespace
 
 std::vector<LandmarkValue> landmarks_of(const World& world, Place place) {
   std::vector<LandmarkValue> landmarks;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "world/controls.hpp"
+#include "world/history.hpp"
 #include "world/population.hpp"
 #include "world/rules.hpp"
 #include "world/wiring.hpp"
@@ -130,7 +131,8 @@ void stop_part(World& world, int part) {
 void carry_out(World& world, const Statement& statement, Frame& frame, bool atomic, const BlockRunner& run) {
   switch (statement.kind) {
     case Kind::kAssign: {
-      const Value value = Evaluator(world, Evaluator::Purpose::kValue).numbers(*statement.operands[1], frame);
+      const Value value = heeding(
+          world, [&] { return Evaluator(world, Evaluator::Purpose::kValue).numbers(*statement.operands[1], frame); });
       return assign(world, find_target(world, *statement.operands[0], frame), value, atomic);
     }
     case Kind::kConnect:

@@ -124,6 +124,7 @@ double Evaluator::freeze(Term term) {
 }
 
 double Evaluator::structural(int cell) {
+  if (writable_ != nullptr && world_.heeding) writable_->heeded.push_back(cell);
   if (purpose_ != Purpose::kValue) dependencies_.structural.push_back(cell);
   const Cell& record = world_.cells[cell];
   if (!before_instant_ || record.instant != world_.instant || time_ != world_.time) return record.value();
@@ -243,6 +244,7 @@ Value Evaluator::read(Place place, Location location) {
 Term Evaluator::cell(int id) {
   const Cell& record = world_.cells[id];
   if (record.has(Cell::kLive)) {
+    if (writable_ != nullptr && world_.heeding) writable_->heeded.push_back(id);
     if (before_instant_ && purpose_ != Purpose::kEquation) {
       dependencies_.unwatched = true;
       const bool moved = std::fabs(gauge_.read(id, 0) - record.before) > world_.tolerance * record.scale;

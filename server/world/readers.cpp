@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "world/history.hpp"
 #include "world/islands.hpp"
 
 namespace isqs {
@@ -107,6 +108,7 @@ Cell& edit_value(World& world, int cell) {
 
 void write(World& world, int cell, double value) {
   if (world.cells[cell].value() == value) return;
+  note_change(world, cell, world.cells[cell].value(), value);
   edit_value(world, cell).values[0] = value;
   for (int id = world.cells[cell].first_edge; id != kNone; id = world.edges[id].next) {
     const Edge& edge = world.edges[id];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "world/evaluator.hpp"
+#include "world/history.hpp"
 
 namespace isqs {
 namespace {
@@ -148,6 +149,7 @@ void set_fact(World& world, const Expression& fact, Frame& frame, bool holds) {
   } else {
     world.told.erase(key);
   }
+  note_change(world, key_of(*fact.relation, key.second), holds ? 1 : 0);
   bump(world, world.globals.told);
 }
 

@@ -10,6 +10,7 @@
 #include "world/conditions.hpp"
 #include "world/controls.hpp"
 #include "world/faults.hpp"
+#include "world/history.hpp"
 #include "world/islands.hpp"
 #include "world/population.hpp"
 #include "world/rests.hpp"
@@ -28,6 +29,7 @@ constexpr int kMostRepeats = 20'000;
 
 struct BlockRun {
   int reader = kNone;
+  std::shared_ptr<const Occasion> occasion;
   int entity = kNone;
   const Layout::Item* item = nullptr;
   std::shared_ptr<const Layout> layout;
@@ -180,6 +182,7 @@ class Settling {
     for (const int reader : due[Kind::kBranch]) {
       if (!is_due(world_, reader)) continue;
       note(reader, "");
+      const Because because(world_, occasion_of(world_, reader));
       switch_branch(world_, reader);
     }
     // A process that ends in this round still has its own blocks run.
@@ -218,6 +221,7 @@ class Settling {
 
   void meet_goal(int reader) {
     const Layout::Item& item = item_of(reader);
+    const Because because(world_, occasion_of(world_, reader));
     write(world_, world_.entities[world_.readers[reader].entity].cells[item.offset + 1], 1);
     mark_stale(world_, reader);
     announce(world_, {.kind = EventKind::kGoal, .name = item.member->name.word});
@@ -225,8 +229,8 @@ class Settling {
 
   BlockRun block_of(int reader) const {
     const int entity = world_.readers[reader].entity;
-    return {reader, entity, &item_of(reader), world_.entities[entity].layout,
-            frame_of(world_, entity, item_of(reader))};
+    return {reader,           occasion_of(world_, reader),    entity,
+            &item_of(reader), world_.entities[entity].layout, frame_of(world_, entity, item_of(reader))};
   }
 
   void pick_block(int reader, std::vector<BlockRun>& blocks) {
@@ -268,6 +272,7 @@ class Settling {
     for (const int reader : readers) {
       if (!is_due(world_, reader)) continue;
       note(reader, item_of(reader).member->text);
+      const Because because(world_, occasion_of(world_, reader));
       strikes_.follow(reader, [&](const BlockRunner& run) { take_transition(world_, reader, run); });
     }
   }
@@ -280,6 +285,7 @@ class Settling {
     };
     std::ranges::sort(candidates, {}, order);
     for (const int reader : candidates) {
+      const Because because(world_, occasion_of(world_, reader));
       if (!starts(reader)) {
         end_process(world_, reader);
       } else if (std::ranges::all_of(world_.readers[reader].numbers, [this](double participant) {
@@ -299,6 +305,7 @@ class Settling {
     });
     for (BlockRun& block : blocks) {
       if (!is_present(world_, block.entity)) continue;
+      const Because because(world_, block.occasion);
       strikes_.follow(block.reader,
                       [&](const BlockRunner& run) { run(block.item->member->block, std::move(block.frame)); });
     }
@@ -388,6 +395,7 @@ bool end_start(World& world) {
 }  // namespace
 
 void settle(World& world, const BlockRunner& run) {
+  const Because nothing(world, nullptr);
   Settling(world, run).run();
   if (end_start(world)) Settling(world, run).run();
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "world/failure.hpp"
+#include "world/history.hpp"
 #include "world/islands.hpp"
 #include "world/readers.hpp"
 
@@ -35,6 +36,8 @@ void update_first(World& world, const std::vector<Terminal>& terminals) {
 void touch(World& world, Terminal terminal) {
   const int body = world.entities[world.entities[port_of(terminal)].parent].body;
   if (body != kNone) rewire(world, world.readers[body].island);
+  const int loose = world.entities[port_of(terminal)].cells[Layout::kLoose];
+  note_change(world, loose, world.cells[loose].value(), world.cells[loose].value());
   bump(world, world.globals.wiring);
   ++world.agenda.structure_version;
 }

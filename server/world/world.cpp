@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "world/history.hpp"
+
 namespace isqs {
 namespace {
 
@@ -110,6 +112,10 @@ double draw_random(World& world) {
 
 void announce(World& world, Event event, std::vector<Value> subjects) {
   event.time = world.time;
+  if (event.kind == EventKind::kStart || event.kind == EventKind::kEnd || event.kind == EventKind::kEmit ||
+      event.kind == EventKind::kGoal) {
+    note_change(world, key_of(event.kind, event.name, event.subject), 1);
+  }
   if (world.agenda.starting || !world.listeners.all().empty()) {
     world.agenda.notices.push_back({event.kind, event.name, std::move(subjects)});
   }

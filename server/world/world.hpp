@@ -14,6 +14,8 @@
 namespace isqs {
 
 class Builder;
+struct Change;
+struct Occasion;
 
 constexpr int kScenario = 0;
 
@@ -50,6 +52,7 @@ struct Agenda {
   std::uint64_t random = 0;
   std::uint64_t entities_made = 0;
   std::uint64_t structure_version = 0;
+  std::int64_t changes = 0;  ///< How many have been noted.
 };
 
 /// Cells that stand for things that have no part to hold them.
@@ -93,18 +96,23 @@ struct World {
   Index<int, bool> unwatched;                                  ///< Conditions that no crossing will bring up to date.
   Index<int, std::shared_ptr<const Facts>> facts;              ///< By relation.
   Index<std::pair<int, Facts::Tuple>, bool> told;
+  Index<int, std::shared_ptr<const Change>> changes;             ///< The last to each cell.
+  Index<std::string, std::shared_ptr<const Change>> happenings;  ///< Likewise for events and told facts.
 
   Counters counters;
   std::int64_t assemblies = 0;
   std::int64_t work = 0;       ///< Roughly microseconds of effort, counted so that every run stops at the same place.
   Builder* builder = nullptr;  ///< Set only while parts are being made.
+  std::shared_ptr<const Occasion> occasion;  ///< Set only while a change is being made.
+  std::vector<int> heeded;                   ///< The cells that the statement under way has gone by.
+  bool heeding = false;
   int transactions = 0;
 
   template <class Self>
   static auto journals(Self& self) {
     return std::tie(self.cells, self.edges, self.entities, self.junctions, self.readers, self.islands, self.added,
                     self.population, self.timers, self.schedule, self.interruptions, self.watches, self.candidates,
-                    self.listeners, self.unwatched, self.facts, self.told);
+                    self.listeners, self.unwatched, self.facts, self.told, self.changes, self.happenings);
   }
 };
 
