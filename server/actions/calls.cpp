@@ -249,7 +249,8 @@ void Interpreter::report(EventKind kind, const Action& action, const Step& step,
             .name = action.name,
             .subject = task_ != nullptr ? task_->runner : "",
             .action = step.action,
-            .detail = std::move(detail)},
+            .detail = std::move(detail),
+            .open_detail = kind == EventKind::kFailed ? error_.open_message : ""},
            step.arguments);
   if (!atomic_ && !stage_.stopped && !world_.agenda.notices.empty()) settle_or_stop(stage_);
 }

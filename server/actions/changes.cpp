@@ -173,9 +173,9 @@ Outcome Interpreter::continuous(const Statement& statement, Step& step, Context 
     return fail({Reason::kPartRemoved, located(statement.location, "its part was removed while this went on")});
   }
   const Expression& condition = *statement.operands[statement.kind == Kind::kHold ? 2 : 0];
-  return fail(
-      {Reason::kTimedOut, located(statement.location, fmt::format("at {:.9g} s the time ran out before `{}` held",
-                                                                  world_.time, source_text(condition.location)))});
+  throw Failure(
+      Reason::kTimedOut, statement.location,
+      fmt::format("at {:.9g} s the time ran out before `{}` held", world_.time, source_text(condition.location)));
 }
 
 }  // namespace isqs

@@ -40,7 +40,7 @@ BlockRunner block_runner(Stage& stage) {
     Interpreter interpreter(stage, nullptr);
     Step step;
     if (interpreter.block(statements, step, {.frame = frame}) == Outcome::kFailed) {
-      throw Failure(interpreter.error_.reason, interpreter.error_.message);
+      throw Failure(interpreter.error_);
     }
   };
 }
@@ -93,6 +93,9 @@ Outcome Interpreter::statement(const Statement& statement, Step& step, Context c
     outcome = dispatch(statement, step, context);
   } catch (const Failure& failure) {
     error_ = failure.error();
+    // Its runner wrote that text, and may see all that it reads.
+    const Script* script = task_ != nullptr ? task_->step.frame.script.get() : nullptr;
+    if (script != nullptr && failure.file() == &script->file) error_.open_message = error_.message;
   }
   --depth_;
   if (statement.kind != Kind::kLet && heeded < world_.heeded.size()) world_.heeded.resize(heeded);
@@ -140,7 +143,8 @@ Outcome Interpreter::dispatch(const Statement& statement, Step& step, Context co
       if (evaluator().holds(*statement.operands[0], frame)) return Outcome::kDone;
       [[fallthrough]];
     case Kind::kFail:
-      return fail({Reason::kActionFailed, located(statement.location, statement.text)});
+      if (!statement.explained) throw Failure(Reason::kActionFailed, statement.location, statement.text);
+      return fail({Reason::kActionFailed, located(statement.location, statement.text), statement.text});
     case Kind::kAtomic:
       return atomic(statement, step, context);
     default:
@@ -261,7 +265,7 @@ Outcome Interpreter::atomic(const Statement& statement, Step& step, Context cont
     outcome = inner_block(statement.blocks[0], step, context);
     atomic_ = was_atomic;
     tries_ = tries;
-    if (outcome == Outcome::kFailed) throw Failure(error_.reason, error_.message);
+    if (outcome == Outcome::kFailed) throw Failure(error_);
   });
   return outcome;
 }

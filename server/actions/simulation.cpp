@@ -284,6 +284,8 @@ std::vector<PartInfo> Simulation::parts() const { return describe_parts(state_->
 std::vector<ProcessInfo> Simulation::processes() const { return describe_processes(state_->world); }
 std::vector<GoalInfo> Simulation::goals() const { return describe_goals(state_->world); }
 std::vector<std::string> Simulation::facts() const { return describe_facts(state_->world); }
+double Simulation::score() const { return state_->world.cells[state_->world.globals.score].value(); }
+const std::optional<Verdict>& Simulation::verdict() const { return state_->world.agenda.verdict; }
 
 const World& Simulation::world() const { return state_->world; }
 

@@ -122,6 +122,9 @@ class Simulation {
   std::vector<GoalInfo> goals() const;
   /// The facts that hold, such as `feeds(plant, north)`.
   std::vector<std::string> facts() const;
+  double score() const;
+  /// Set by the first `finish`. Time can still pass: it is for the caller to stop.
+  const std::optional<Verdict>& verdict() const;
   Statistics statistics() const;
   const World& world() const;
 

@@ -8,7 +8,7 @@
 namespace isqs {
 
 /// What the compiler may do with an unknown.
-enum class Role : std::uint8_t {
+enum class UnknownKind : std::uint8_t {
   kKept,       ///< Somebody else's, or needed outside.
   kPotential,  ///< Shared with the other ports of a junction.
   kOwn,        ///< The fragment's own, and kept. It may stand in for a potential that it equals.
@@ -20,7 +20,7 @@ enum class Role : std::uint8_t {
 /// connected, so all parts of a type that are in the same mode give equal fragments.
 struct Fragment {
   Graph graph;
-  std::vector<Role> unknowns;
+  std::vector<UnknownKind> unknowns;
   int knowns = 0;
   std::vector<NodeId> equations;  ///< Residuals, each a row of its own.
   std::vector<NodeId> terms;      ///< What it adds to rows that it shares: junctions' sums and totals.

@@ -36,17 +36,17 @@ Kernel::Kernel(Fragment fragment) : fragment_(std::move(fragment)) {
 }
 
 void Kernel::find_aliases(const std::vector<NodeId>& rows) {
-  const auto is = [this](NodeId id, Role role) {
+  const auto is = [this](NodeId id, UnknownKind kind) {
     const Node& node = graph_[id];
     if (node.op != Op::kUnknown || node.b != 0) return false;
-    const Role actual = fragment_.unknowns[unknown_of_column_[node.a]];
-    return actual == role || (role == Role::kOwn && actual == Role::kVariable);
+    const UnknownKind actual = fragment_.unknowns[unknown_of_column_[node.a]];
+    return actual == kind || (kind == UnknownKind::kOwn && actual == UnknownKind::kVariable);
   };
   for (int row = 0; row < std::ssize(equation_of_row_); ++row) {
     Node node = graph_[rows[row]];
     if (node.op != Op::kSubtract) continue;
-    if (is(node.a, Role::kPotential)) std::swap(node.a, node.b);
-    if (is(node.a, Role::kOwn) && is(node.b, Role::kPotential)) {
+    if (is(node.a, UnknownKind::kPotential)) std::swap(node.a, node.b);
+    if (is(node.a, UnknownKind::kOwn) && is(node.b, UnknownKind::kPotential)) {
       aliases_.push_back({.row = row, .variable = graph_[node.a].a, .potential = graph_[node.b].a});
     }
   }

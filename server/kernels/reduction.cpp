@@ -22,9 +22,9 @@ class Reducer {
 
   Reduction run() {
     find_orders();
-    for (const Role role : {Role::kFlow, Role::kVariable}) {
+    for (const UnknownKind kind : {UnknownKind::kFlow, UnknownKind::kVariable}) {
       for (std::size_t i = 0; i < used_.size(); ++i) {
-        used_[i] = used_[i] || eliminate(substituted(fragment_.equations[i]), role);
+        used_[i] = used_[i] || eliminate(substituted(fragment_.equations[i]), kind);
       }
     }
     for (std::size_t i = 0; i < used_.size(); ++i) {
@@ -102,10 +102,11 @@ class Reducer {
     }
   }
 
-  bool eliminate(NodeId residual, Role role) {
+  bool eliminate(NodeId residual, UnknownKind kind) {
     const std::vector<NodeId> nodes = graph_.reachable(residual);
     if (nodes.size() > kLargestDefinition) return false;
-    if (role != Role::kFlow && std::ranges::any_of(nodes, [&](NodeId id) { return needs_the_solver(graph_[id]); })) {
+    if (kind != UnknownKind::kFlow &&
+        std::ranges::any_of(nodes, [&](NodeId id) { return needs_the_solver(graph_[id]); })) {
       return false;
     }
     std::map<int, double> linear;
@@ -116,7 +117,7 @@ class Reducer {
       if (graph_[id].op == Op::kUnknown) linear.erase(graph_[id].a);
     }
     for (const auto& [unknown, coefficient] : linear) {
-      if (fragment_.unknowns[unknown] != role || coefficient == 0 || result_.orders[unknown] > 0 ||
+      if (fragment_.unknowns[unknown] != kind || coefficient == 0 || result_.orders[unknown] > 0 ||
           depth_[unknown] >= kDeepestSubstitution) {
         continue;
       }

@@ -36,11 +36,12 @@ struct Script {
 };
 
 // These fail with `kUnknownName` if the first mistake is a name, `kImpossibleConnection` if it joins different
-// connectors, `kNotAssignable` if it assigns what is computed, and otherwise `kInvalidStatement`.
+// connectors, `kNotAssignable` if it assigns what is computed, and otherwise `kInvalidStatement`; or with
+// `kNotAllowed` if the text goes beyond the role. Their messages tell nothing that the role cannot see.
 Result<std::shared_ptr<const Script>> check_statements(std::shared_ptr<const Program> program, SourceFile text,
-                                                       const AddedParts& added);
+                                                       const AddedParts& added, const Role* role = nullptr);
 Result<std::shared_ptr<const Script>> check_expression(std::shared_ptr<const Program> program, SourceFile text,
-                                                       const AddedParts& added);
+                                                       const AddedParts& added, const Role* role = nullptr);
 
 /// Checks `--set NAME=VALUE` into one `kAssign` statement whose value is constant. A bare number is in SI, and
 /// the unit may follow the number with no space. Fails with `kUnknownName` or `kInvalidArgument`, naming `name`.

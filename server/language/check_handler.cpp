@@ -71,6 +71,16 @@ Types landmark_subjects(const Scope& scope, Word name) {
   throw unknown(scope, name, fmt::format("there is no landmark `{}`", name.text), spelling.advice());
 }
 
+Types score_subjects(const Scope& /*scope*/, Word name) {
+  throw Mistake(name.location, "a score has no name to wait for", "Write `on score { ... }`.");
+}
+
+Types finish_subjects(const Scope& /*scope*/, Word name) {
+  if (is_one_of(name.text, {"passed", "failed"})) return {};
+  throw Mistake(name.location, fmt::format("an exercise cannot finish `{}`", name.text),
+                "Write `on finish passed`, `on finish failed`, or `on finish` for both.", Reason::kUnknownName);
+}
+
 Types no_subjects(const Scope& /*scope*/, Word /*name*/) { return {}; }
 
 struct EventKind {
@@ -92,10 +102,11 @@ constexpr auto kEventKinds = std::to_array<EventKind>({
     {"emit", no_subjects},
     {"jump", no_subjects},
     {"zeno", no_subjects},
+    {"score", score_subjects},
+    {"finish", finish_subjects},
 });
 
 Types subjects_of(const Scope& scope, Word kind, Word name) {
-  if (kind.text == "score" || kind.text == "finish") throw not_supported(kind.location, fmt::format("`{}`", kind.text));
   const auto* const found = std::ranges::find(kEventKinds, kind.text, &EventKind::word);
   if (found == kEventKinds.end()) {
     Spelling spelling(kind.text);

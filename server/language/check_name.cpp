@@ -7,6 +7,7 @@
 #include "language/declarations.hpp"
 #include "language/expressions.hpp"
 #include "language/path.hpp"
+#include "language/role.hpp"
 #include "language/types.hpp"
 
 namespace isqs::language {
@@ -80,7 +81,9 @@ Mistake no_such_name(const Scope& scope, Word name) {
   Spelling spelling(name.text);
   for (const Local& local : scope.locals) spelling.offer(local.name);
   if (scope.body != nullptr) offer_members(scope, *scope.body, spelling);
-  for (const auto& [added, types] : scope.added) spelling.offer(added);
+  if (sees_structure(scope.checker->role)) {
+    for (const auto& [added, types] : scope.added) spelling.offer(added);
+  }
   scope.names().values.offer(*scope.module, spelling);
   for (const std::string_view word : {"time", "pi", "true", "false", "none"}) spelling.offer(word);
   std::string advice = spelling.advice(scope.body == nullptr && scope.action != nullptr
@@ -106,6 +109,11 @@ ExpressionPtr check_built_in_name(const Scope& scope, Word name) {
   if (name.text == "pi") return make_number(name.location, number_type(), std::numbers::pi);
   if (name.text == "none") return make_expression(Kind::kNone, name.location, plain_type(Type::Kind::kPart));
   if (name.text == "self" && scope.body != nullptr) return make_holder(scope, Kind::kSelf, name.location);
+  if (name.text == "score") {
+    auto score = make_expression(Kind::kScore, name.location, number_type());
+    score->variability = Variability::kVarying;
+    return score;
+  }
   if (name.text != "time") throw no_such_name(scope, name);
   auto time = make_expression(Kind::kTime, name.location, number_type(kTime));
   time->variability = Variability::kVarying;

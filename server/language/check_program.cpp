@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "language/check.hpp"
+#include "language/check_role.hpp"
 #include "language/declarations.hpp"
 #include "language/equation_count.hpp"
 #include "language/files.hpp"
@@ -130,6 +131,7 @@ Result<std::shared_ptr<const Program>> check_program(SourceFile main, const Sour
   if (auto prepared = prepare_source(main, Reason::kInvalidModel); !prepared) return prepared.error();
   const auto program = std::make_shared<Program>();
   const auto names = std::make_shared<Namespaces>();
+  program->names = names;
   Checker checker(*names);
 
   const std::deque<FileSyntax> files = read_files(std::move(main), loader, checker, *program, *names);
@@ -143,11 +145,11 @@ Result<std::shared_ptr<const Program>> check_program(SourceFile main, const Sour
   check_actions(checker, *names);
   check_rules(checker, *program, files);
   choose_scenario(checker, *program);
+  check_roles(checker, *program);
   count_all_equations(checker, *program, !files.front().damaged);
   if (!checker.diagnostics.empty()) return Error{Reason::kInvalidModel, checker.diagnostics.error().message};
 
   list_vocabulary(*program, *names);
-  program->names = names;
   return std::shared_ptr<const Program>(program);
 }
 

@@ -7,6 +7,7 @@
 #include "language/check.hpp"
 #include "language/constant.hpp"
 #include "language/declarations.hpp"
+#include "language/discretion.hpp"
 #include "language/encoding.hpp"
 #include "language/equation_count.hpp"
 #include "language/expressions.hpp"
@@ -38,15 +39,20 @@ Scope scenario_scope(Checker& checker, const Program& program, const AddedParts&
 /// Runs `check` on a cursor over the text.
 template <class Check>
 Result<std::shared_ptr<const Script>> check_text(std::shared_ptr<const Program> program, SourceFile text,
-                                                 const AddedParts& added, const Check& check) {
+                                                 const AddedParts& added, const Role* role, const Check& check) {
   if (auto prepared = prepare_source(text, Reason::kInvalidStatement); !prepared) return prepared.error();
   const auto script =
       std::make_shared<Script>(Script{.program = std::move(program), .file = std::move(text), .added = added});
   Checker checker(*script->program->names);
+  checker.role = role;
   Cursor cursor(script->file, checker.diagnostics);
   Scope scope = scenario_scope(checker, *script->program, added);
   checker.diagnostics.attempt([&] { check(cursor, scope, *script); });
+  if (!sees_everything(role)) {
+    for (Mistake& mistake : checker.diagnostics.mistakes()) censor(role, *script->program, script->file, mistake);
+  }
   if (!checker.diagnostics.empty()) return checker.diagnostics.error();
+  if (auto allowed = check_within(role, *script); !allowed) return allowed.error();
   return std::shared_ptr<const Script>(script);
 }
 
@@ -88,8 +94,8 @@ std::string plain_message(const Mistake& mistake) {
 using namespace language;
 
 Result<std::shared_ptr<const Script>> check_statements(std::shared_ptr<const Program> program, SourceFile text,
-                                                       const AddedParts& added) {
-  return check_text(std::move(program), std::move(text), added, [](Cursor& cursor, Scope& scope, Script& script) {
+                                                       const AddedParts& added, const Role* role) {
+  return check_text(std::move(program), std::move(text), added, role, [](Cursor& cursor, Scope& scope, Script& script) {
     Checker& checker = *scope.checker;
     const BlockSyntax syntax = parse_script(cursor);
     checker.lost_names = cursor.lost_names();
@@ -103,8 +109,8 @@ Result<std::shared_ptr<const Script>> check_statements(std::shared_ptr<const Pro
 }
 
 Result<std::shared_ptr<const Script>> check_expression(std::shared_ptr<const Program> program, SourceFile text,
-                                                       const AddedParts& added) {
-  return check_text(std::move(program), std::move(text), added, [](Cursor& cursor, Scope& scope, Script& script) {
+                                                       const AddedParts& added, const Role* role) {
+  return check_text(std::move(program), std::move(text), added, role, [](Cursor& cursor, Scope& scope, Script& script) {
     // Looking at a world must not draw from its random numbers.
     scope.random_allowed = false;
     script.expression = check_term(scope, parse_whole_expression(cursor));

@@ -244,6 +244,9 @@ void check_head(Scope& scope, const StatementSyntax& syntax, Statement& statemen
     case Kind::kStart:
       statement = check_action_call(scope, terms[0], false);
       return;
+    case Kind::kScore:
+      return statement.operands.push_back(check_as(scope, terms[0], number_type(), "a score"));
+    case Kind::kFinish:
     case Kind::kIf:
       return statement.operands.push_back(check_condition(scope, terms[0]));
     case Kind::kWhile:
@@ -261,7 +264,11 @@ void check_head(Scope& scope, const StatementSyntax& syntax, Statement& statemen
 
 void append_statement(Scope& scope, const StatementSyntax& syntax, Block& block) {
   if (syntax.damaged) return;
-  Statement statement{.kind = syntax.kind, .location = syntax.location, .text = syntax.text, .catches = syntax.catches};
+  Statement statement{.kind = syntax.kind,
+                      .location = syntax.location,
+                      .text = syntax.text,
+                      .catches = syntax.catches,
+                      .explained = !syntax.text.empty()};
   const std::size_t locals = scope.locals.size();
   const bool sound = scope.checker->diagnostics.attempt([&] {
     const Override hoisted(scope.hoisted, &block);

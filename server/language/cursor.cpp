@@ -167,7 +167,7 @@ bool Cursor::close_brace(Location opening) {
 
 Mistake not_supported(Location location, std::string_view form) {
   return {location, fmt::format("{} is not supported yet", form),
-          "Roles, actors, resources, scores and properties are set aside for a later version of isqs."};
+          "Actors, resources and properties are set aside for a later version of isqs."};
 }
 
 }  // namespace isqs::language

@@ -48,6 +48,7 @@ class Diagnostics {
   /// Whether there are so many mistakes and consequences that costly advice is no longer worth finding.
   bool swamped() const;
   const Mistake& first() const { return mistakes_.front(); }
+  std::vector<Mistake>& mistakes() { return mistakes_; }
   /// All of them in the order of the text, with the reason of the first.
   Error error() const;
 

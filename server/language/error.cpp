@@ -54,6 +54,8 @@ std::string_view reason_name(Reason reason) {
       return "SESSION_ENDED";
     case Reason::kShuttingDown:
       return "SHUTTING_DOWN";
+    case Reason::kNotAllowed:
+      return "NOT_ALLOWED";
     case Reason::kInternal:
       return "INTERNAL";
   }

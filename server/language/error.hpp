@@ -35,7 +35,8 @@ enum class Reason : std::uint8_t {
   kParticipantNotFound,
   kSessionEnded,  ///< Stored or deleted, and no longer running.
   kShuttingDown,
-  kInternal,  ///< A fault of isqs itself.
+  kNotAllowed,  ///< It goes beyond the role of whoever asked.
+  kInternal,    ///< A fault of isqs itself.
 };
 
 /// The reason as clients see it, such as `OUT_OF_RANGE`.
@@ -45,6 +46,8 @@ struct Error {
   Reason reason = Reason::kInvalidArgument;
   /// In the user's words. A message about a file begins `FILE:LINE:COLUMN:` and may have several lines.
   std::string message;
+  /// What those who do not see everything may be told of a failure in the world. If empty, they learn only the reason.
+  std::string open_message;
 };
 
 /// A value, or the error that stands in its place.

@@ -91,6 +91,7 @@ struct Expression {
     kText,       ///< `name`.
     kNone,       ///< `none`.
     kTime,       ///< `time`.
+    kScore,      ///< `score`.
     kSelf,       ///< The part or process whose member this is; the scenario in scripts and in actions.
     kScenario,   ///< The scenario, as the holder of a part that an `add` statement names.
     kLocal,      ///< Local number `index`.

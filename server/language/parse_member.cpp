@@ -89,12 +89,14 @@ class MemberParser {
   bool parse_definition_member() {
     const Location start = cursor_.here();
     const std::string_view word = cursor_.peek().text;
-    if (is_one_of(word, {"role", "property", "resource"}) && is_followed_by(Follower::kName)) {
+    if (is_one_of(word, {"property", "resource"}) && is_followed_by(Follower::kName)) {
       throw not_supported(start, fmt::format("`{}`", word));
     }
     const bool label = at_keyword("label", Follower::kName);
     const bool action = at_keyword("action", Follower::kName);
-    if (!label && !action && !at_keyword("setup", Follower::kBrace) && !at_keyword("script", Follower::kBrace)) {
+    const bool role = at_keyword("role", Follower::kName);
+    if (!label && !action && !role && !at_keyword("setup", Follower::kBrace) &&
+        !at_keyword("script", Follower::kBrace)) {
       return false;
     }
     if (!label && definition_.kind != Definition::Kind::kScenario) {
@@ -108,6 +110,10 @@ class MemberParser {
     }
     if (action) {
       definition_.actions.push_back(parse_action(cursor_));
+      return true;
+    }
+    if (role) {
+      definition_.roles.push_back(parse_role(cursor_));
       return true;
     }
     cursor_.advance();
@@ -154,7 +160,7 @@ class MemberParser {
     const std::string_view word = cursor_.peek().text;
     Spelling spelling(word);
     for (const Form& form : forms()) spelling.offer(form.keyword);
-    for (const std::string_view keyword : {"label", "action", "setup", "script"}) spelling.offer(keyword);
+    for (const std::string_view keyword : {"label", "action", "role", "setup", "script"}) spelling.offer(keyword);
     std::string advice = spelling.advice("A sub-part is declared as `name: Type`, and an unknown as `var name: unit`.");
     if (is_one_of(word, {"import", "const", "function", "enum", "relation", "rule", "part", "connector", "process"})) {
       advice = "Move it to the top level of the file.";

@@ -144,6 +144,19 @@ void parse_text(Cursor& cursor, StatementSyntax& statement) {
   if (statement.clause == Clause::kSays || !cursor.at_item_end()) statement.text = cursor.expect_text("a text");
 }
 
+void parse_score(Cursor& cursor, StatementSyntax& statement) {
+  parse_term(cursor, statement);
+  parse_text(cursor, statement);
+}
+
+void parse_finish(Cursor& cursor, StatementSyntax& statement) {
+  const bool passed = cursor.next_is("passed");
+  if (!passed && !cursor.next_is("failed")) cursor.fail_expecting("`passed` or `failed`");
+  statement.terms.push_back({.kind = Term::Kind::kBool, .location = cursor.here(), .number = passed ? 1.0 : 0.0});
+  cursor.advance();
+  parse_text(cursor, statement);
+}
+
 void parse_assertion(Cursor& cursor, StatementSyntax& statement) {
   parse_term(cursor, statement);
   if (cursor.at("=")) cursor.fail_expecting("the end of the line", "To compare, write `==`.");
@@ -176,6 +189,8 @@ constexpr auto kForms = std::to_array<Form>({
     {"tell", Kind::kTell, parse_target},
     {"retract", Kind::kRetract, parse_target},
     {"emit", Kind::kEmit, parse_emit},
+    {"score", Kind::kScore, parse_score},
+    {"finish", Kind::kFinish, parse_finish},
     {"wait", Kind::kWait, parse_wait},
     {"ramp", Kind::kRamp, parse_ramp},
     {"hold", Kind::kHold, parse_hold},
@@ -215,7 +230,7 @@ const Form* find_form(const Cursor& cursor) {
   for (const Form& form : kForms) {
     if (cursor.at(form.keyword)) return &form;
   }
-  if (is_one_of(cursor.peek().text, {"score", "finish", "uses", "as"}) && !cursor.at_item_end(1)) {
+  if (is_one_of(cursor.peek().text, {"uses", "as"}) && !cursor.at_item_end(1)) {
     throw not_supported(cursor.here(), fmt::format("`{}`", cursor.peek().text));
   }
   return nullptr;

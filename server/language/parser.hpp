@@ -17,6 +17,7 @@ BlockSyntax parse_block(Cursor& cursor);
 void parse_body(Cursor& cursor, DefinitionSyntax& definition);
 
 /// `action name(parameters): result { statements }`.
+RoleSyntax parse_role(Cursor& cursor);
 RoutineSyntax parse_action(Cursor& cursor);
 
 Term parse_expression(Cursor& cursor);

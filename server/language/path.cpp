@@ -4,6 +4,7 @@
 
 #include "language/constant.hpp"
 #include "language/declarations.hpp"
+#include "language/discretion.hpp"
 #include "language/expressions.hpp"
 #include "language/types.hpp"
 
@@ -151,7 +152,9 @@ std::vector<const Body*> possible_bodies(const Scope& scope, const Type& type) {
 void offer_members(const Scope& scope, const Body& body, Spelling& spelling) {
   if (scope.checker->diagnostics.swamped()) return;
   for (const Body* ancestor : body.lineage) {
-    for (const auto& [name, symbol] : ancestor->symbols) spelling.offer(name);
+    for (const auto& [name, symbol] : ancestor->symbols) {
+      if (may_mention(scope.checker->role, symbol)) spelling.offer(name);
+    }
   }
 }
 

@@ -155,6 +155,7 @@ struct Action {
 };
 
 struct Namespaces;
+struct Role;
 
 /// A checked model with all that it imports. It never changes, and worlds share it.
 struct Program {
@@ -168,6 +169,8 @@ struct Program {
   std::vector<const Action*> vocabulary;    ///< The actions that a statement in the scenario can call.
   const Definition* scenario = nullptr;     ///< The main file's own; null for a library.
   std::shared_ptr<const Namespaces> names;  ///< What the checker needs for statements that come later.
+  /// The scenario's, and the built-in ones but for the instructor.
+  std::vector<std::shared_ptr<const Role>> roles;
 };
 
 }  // namespace isqs

@@ -35,6 +35,7 @@ struct Checker {
   explicit Checker(const Namespaces& namespaces) : names(namespaces) {}
 
   const Namespaces& names;
+  const Role* role = nullptr;  ///< Of whoever wrote the script.
   Diagnostics diagnostics;
   std::unordered_set<std::string_view> lost_names;
   std::unordered_map<const MemberSyntax*, Declaration*> declarations;

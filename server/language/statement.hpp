@@ -25,6 +25,8 @@ struct Statement {
     kTell,        ///< operands: a `kFact`.
     kRetract,     ///< operands: a `kFact`.
     kEmit,        ///< `text` is the event's name.
+    kScore,       ///< operands: the points. `text` is the reason.
+    kFinish,      ///< operands: whether it is passed. `text` is the reason.
     kWait,        ///< operands: duration.
     kWaitUntil,   ///< operands: condition, [within].
     kRamp,        ///< operands: target, value, duration.
@@ -53,6 +55,7 @@ struct Statement {
   std::string text;
   int local = -1;
   bool catches = false;
+  bool explained = false;  ///< `text` is in the author's own words.
   Iteration iteration;
   const Action* action = nullptr;
   Name name;

@@ -131,6 +131,14 @@ struct RoutineSyntax {
   BlockSyntax body;
 };
 
+struct RoleSyntax {
+  Word name;
+  std::string doc;
+  std::vector<Word> does;
+  std::vector<Term> sees;
+  std::vector<Word> asks;  ///< The location covers both words of `what if`.
+};
+
 struct DefinitionSyntax {
   Definition::Kind kind = Definition::Kind::kPart;
   Word name;
@@ -144,6 +152,7 @@ struct DefinitionSyntax {
   OptionalTerm until;
   std::vector<MemberSyntax> members;
   std::vector<RoutineSyntax> actions;
+  std::vector<RoleSyntax> roles;
   std::optional<BlockSyntax> setup;
   std::optional<BlockSyntax> script;
 };

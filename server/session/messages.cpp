@@ -11,6 +11,7 @@ enum class Code : std::uint8_t {
   kInvalidArgument = 3,
   kNotFound = 5,
   kAlreadyExists = 6,
+  kPermissionDenied = 7,
   kFailedPrecondition = 9,
   kOutOfRange = 11,
   kInternal = 13,
@@ -34,6 +35,8 @@ Code code_of(Reason reason) {
       return Code::kOutOfRange;
     case Reason::kNameTaken:
       return Code::kAlreadyExists;
+    case Reason::kNotAllowed:
+      return Code::kPermissionDenied;
     case Reason::kCancelled:
       return Code::kCancelled;
     case Reason::kStorage:

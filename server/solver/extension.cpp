@@ -11,7 +11,7 @@ namespace {
 /// A kernel of nothing but the terms that `make` builds in its graph.
 template <class Make>
 std::shared_ptr<const Kernel> compile(KernelCache& kernels, int unknowns, int knowns, Make make) {
-  Fragment fragment{.unknowns = std::vector(unknowns, Role::kKept), .knowns = knowns};
+  Fragment fragment{.unknowns = std::vector(unknowns, UnknownKind::kKept), .knowns = knowns};
   fragment.terms = make(fragment.graph);
   return kernels.compile(std::move(fragment));
 }

@@ -140,14 +140,14 @@ class Lowering {
     }
   }
 
-  Role role_of(int cell) const {
-    if (cell < 0) return Role::kOwn;
+  UnknownKind kind_of_unknown(int cell) const {
+    if (cell < 0) return UnknownKind::kOwn;
     const Cell& record = world_.cells[cell];
     const Kind kind = record.declaration->kind;
-    if (kind == Kind::kPotential) return Role::kPotential;
-    if (record.owner != entity_ || kind == Kind::kTotal) return Role::kKept;
-    if (kind == Kind::kFlow) return record.has(Cell::kPinned) ? Role::kKept : Role::kFlow;
-    return record.has(Cell::kPinned) || record.has(Cell::kGiven) ? Role::kOwn : Role::kVariable;
+    if (kind == Kind::kPotential) return UnknownKind::kPotential;
+    if (record.owner != entity_ || kind == Kind::kTotal) return UnknownKind::kKept;
+    if (kind == Kind::kFlow) return record.has(Cell::kPinned) ? UnknownKind::kKept : UnknownKind::kFlow;
+    return record.has(Cell::kPinned) || record.has(Cell::kGiven) ? UnknownKind::kOwn : UnknownKind::kVariable;
   }
 
   void compile() {
@@ -160,7 +160,8 @@ class Lowering {
     fragment.equations.assign(copies.begin(), first_term);
     fragment.terms.assign(first_term, first_formula);
     fragment.formulas.assign(first_formula, first_formula + std::ssize(formulas_));
-    std::ranges::transform(lowered_.unknowns, fragment.unknowns.begin(), [this](int cell) { return role_of(cell); });
+    std::ranges::transform(lowered_.unknowns, fragment.unknowns.begin(),
+                           [this](int cell) { return kind_of_unknown(cell); });
     lowered_.written += static_cast<int>(equations_.size());
     lowered_.kernel = world_.library->kernels().compile(std::move(fragment));
     if (lowered_.kernel->highest_order() > kHighestOrder) {
@@ -262,7 +263,7 @@ void lower_body(World& world, int body) {
     dependencies.passed.push_back(lowered->relative ? world.entities[entity].cells[known] : known);
   }
   depend(world, body, std::move(dependencies));
-  // One of its own watches may have pinned a variable after its role was settled.
+  // One of its own watches may have pinned a variable after its kind was settled.
   for (const int unknown : lowered->kernel->eliminated()) {
     if (world.cells[cell_of(world, body, lowered->unknowns[unknown])].has(Cell::kPinned)) mark_stale(world, body);
   }

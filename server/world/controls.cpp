@@ -46,11 +46,14 @@ void put_back(World& world, int hold, Reader::End end) {
   for (std::size_t i = 0; i < record.cells.size(); ++i) write(world, record.cells[i], record.numbers[i]);
 }
 
-void refuse(const World& world, const Target& target, Reason reason, std::string_view why) {
+/// `openly` is the reason for those who do not see everything, where `why` may tell them too much.
+void refuse(const World& world, const Target& target, Reason reason, std::string_view why, std::string openly = {}) {
   const int holder = target.place.entity;
   const std::string name =
       holder == kScenario ? target.place.entry->key : path_of(world, holder) + "." + target.place.entry->key;
-  throw Failure(reason, target.location, fmt::format("`{}` cannot be set: {}", name, why));
+  const std::string message = fmt::format("`{}` cannot be set: {}", name, why);
+  if (openly.empty()) throw Failure(reason, target.location, message);
+  throw Failure(Error{reason, Failure(reason, target.location, message).what(), std::move(openly)});
 }
 
 void check_settable(World& world, const Target& target, const Value& value) {
@@ -66,7 +69,8 @@ void check_settable(World& world, const Target& target, const Value& value) {
     const int driver = world.cells[cell].driver;
     if (is_control && driver != kNone && world.readers[driver].kind == Reader::Kind::kBinding) {
       refuse(world, target, Reason::kNotAssignable,
-             fmt::format("it follows `{}`", source_text(world.readers[driver].expression->location)));
+             fmt::format("it follows `{}`", source_text(world.readers[driver].expression->location)),
+             "the input follows another value, and cannot be set");
     }
     if (world.cells[cell].has(Cell::kDecidesStructure)) {
       refuse(world, target, Reason::kNotAssignable, "it decides structure, so only --set can change it");
@@ -75,7 +79,8 @@ void check_settable(World& world, const Target& target, const Value& value) {
   if (is_control && declaration.condition) {
     Frame frame = frame_of(world, holder, world.entities[holder].layout->items[target.place.entry->items.front()]);
     if (Evaluator(world, Evaluator::Purpose::kValue).holds(*declaration.condition, frame)) {
-      refuse(world, target, Reason::kLocked, declaration.text);
+      refuse(world, target, Reason::kLocked, declaration.text,
+             declaration.text.empty() ? "the input is locked" : declaration.text);
     }
   }
   check_value(world, target.place, value, target.location);

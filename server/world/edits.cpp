@@ -6,6 +6,7 @@
 #include "world/history.hpp"
 #include "world/population.hpp"
 #include "world/rules.hpp"
+#include "world/score.hpp"
 #include "world/wiring.hpp"
 
 namespace isqs {
@@ -155,6 +156,12 @@ void carry_out(World& world, const Statement& statement, Frame& frame, bool atom
     case Kind::kTell:
     case Kind::kRetract:
       return set_fact(world, *statement.operands[0], frame, statement.kind == Kind::kTell);
+    case Kind::kScore: {
+      const double points = Evaluator(world, Evaluator::Purpose::kValue).number(*statement.operands[0], frame);
+      return add_to_score(world, points, statement.text, statement.location);
+    }
+    case Kind::kFinish:
+      return finish_exercise(world, statement.operands[0]->number != 0, statement.text);
     default:
       return announce(world, {.kind = EventKind::kEmit, .name = statement.text});
   }

@@ -65,6 +65,8 @@ Value Evaluator::dispatch(const Expression& expression, Frame& frame) {
       return Value(world_.library->number_of(expression.name));
     case Kind::kTime:
       return term(cells_.graph.time());
+    case Kind::kScore:
+      return cell(world_.globals.score);
     case Kind::kSelf:
       return Value(world_.entities[frame.self].reference);
     case Kind::kScenario:
@@ -445,7 +447,7 @@ std::vector<NodeId> Evaluator::extract(std::span<const NodeId> roots, Fragment& 
     return leaf.op == Op::kKnown ? own.known(cells_.knowns[leaf.a]) : own.unknown(cells_.unknowns[leaf.a], leaf.b);
   });
   fragment.graph = std::move(own.graph);
-  fragment.unknowns.assign(own.unknowns.size(), Role::kKept);
+  fragment.unknowns.assign(own.unknowns.size(), UnknownKind::kKept);
   fragment.knowns = static_cast<int>(own.knowns.size());
   lowered.unknowns = std::move(own.unknowns);
   lowered.knowns = std::move(own.knowns);

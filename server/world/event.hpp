@@ -21,9 +21,11 @@ enum class EventKind : std::uint8_t {
   kEmit,
   kJump,
   kZeno,
+  kScore,
+  kFinish,
 };
 
-constexpr EventKind kLastEventKind = EventKind::kZeno;
+constexpr EventKind kLastEventKind = EventKind::kFinish;
 
 /// The kind as the language and the event log spell it, such as `mode`.
 std::string_view kind_name(EventKind kind);
@@ -44,8 +46,17 @@ struct Event {
   std::string subject;
   bool hazard = false;      ///< Of a start or an end.
   ActionId action = 0;      ///< Of an action's start or end.
-  std::string detail;       ///< Why an action failed.
+  std::string detail;       ///< Why an action failed, or the exercise finished.
   std::vector<Jump> jumps;  ///< Of a jump or a zeno event.
+  double points = 0;        ///< Of a score.
+  std::string open_detail;  ///< What those who do not see everything are told of a failure.
+};
+
+/// How an exercise finished.
+struct Verdict {
+  bool passed = false;
+  std::string reason;
+  double time = 0;
 };
 
 }  // namespace isqs

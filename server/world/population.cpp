@@ -158,8 +158,9 @@ void create_world(World& world, std::vector<Override> settings, const BlockRunne
     for (std::size_t i = 0; i < count; ++i) world.cells.add({});
     return first;
   };
-  world.globals = {add_cells(1), add_cells(1), add_cells(program.definitions.size()),
-                   add_cells(program.relations.size()), add_cells(1)};
+  world.globals = {
+      add_cells(1), add_cells(1), add_cells(program.definitions.size()), add_cells(program.relations.size()),
+      add_cells(1), add_cells(1)};
   for (const Relation& relation : program.relations) world.facts.set(relation.index, std::make_shared<const Facts>());
   std::vector<const Definition*> processes;
   for (const Definition& definition : program.definitions) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -53,6 +54,7 @@ struct Agenda {
   std::uint64_t entities_made = 0;
   std::uint64_t structure_version = 0;
   std::int64_t changes = 0;  ///< How many have been noted.
+  std::optional<Verdict> verdict;
 };
 
 /// Cells that stand for things that have no part to hold them.
@@ -62,6 +64,7 @@ struct GlobalCells {
   int first_population = kNone;
   int first_relation = kNone;
   int told = kNone;  ///< Changes with `tell` and `retract`.
+  int score = kNone;
 };
 
 /// The whole state of a plant, as plain data: a copy is a fork. The other files of this folder act on it.

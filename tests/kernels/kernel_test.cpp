@@ -105,8 +105,10 @@ TEST_CASE("a power law through zero has a slope there") {
 }
 
 /// Two potentials, two flows and a voltage: v = pa - pb, ia + ib = 0, ia = g v.
-Fragment conductor(Role voltage) {
-  Fragment fragment{.unknowns = {Role::kPotential, Role::kPotential, Role::kFlow, Role::kFlow, voltage}, .knowns = 1};
+Fragment conductor(UnknownKind voltage) {
+  Fragment fragment{
+      .unknowns = {UnknownKind::kPotential, UnknownKind::kPotential, UnknownKind::kFlow, UnknownKind::kFlow, voltage},
+      .knowns = 1};
   Graph& graph = fragment.graph;
   const std::array x{graph.unknown(0), graph.unknown(1), graph.unknown(2), graph.unknown(3), graph.unknown(4)};
   fragment.equations = {graph.apply(Op::kSubtract, x[4], graph.apply(Op::kSubtract, x[0], x[1])),
@@ -117,7 +119,7 @@ Fragment conductor(Role voltage) {
 }
 
 TEST_CASE("explicit flows go straight into their junctions' sums") {
-  const Kernel kernel(conductor(Role::kVariable));
+  const Kernel kernel(conductor(UnknownKind::kVariable));
   REQUIRE(kernel.columns() == 2);
   REQUIRE(kernel.rows() == 2);
   const std::array columns{0, 1};
@@ -129,15 +131,15 @@ TEST_CASE("explicit flows go straight into their junctions' sums") {
 }
 
 TEST_CASE("a variable that is needed outside keeps its row") {
-  const Kernel kernel(conductor(Role::kOwn));
+  const Kernel kernel(conductor(UnknownKind::kOwn));
   CHECK(kernel.columns() == 3);
   CHECK(kernel.rows() == 3);
 }
 
 TEST_CASE("equal fragments are compiled once") {
   KernelCache cache;
-  CHECK(cache.compile(conductor(Role::kVariable)) == cache.compile(conductor(Role::kVariable)));
-  CHECK(cache.compile(conductor(Role::kVariable)) != cache.compile(conductor(Role::kOwn)));
+  CHECK(cache.compile(conductor(UnknownKind::kVariable)) == cache.compile(conductor(UnknownKind::kVariable)));
+  CHECK(cache.compile(conductor(UnknownKind::kVariable)) != cache.compile(conductor(UnknownKind::kOwn)));
   CHECK(cache.size() == 2);
 }
 
