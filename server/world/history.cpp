@@ -82,6 +82,12 @@ std::shared_ptr<const Occasion> occasion_of(const World& world, int reader) {
   }
   std::vector<int> cells;
   list_reads(world, reader, cells);
+  if (record.kind == Reader::Kind::kTransition && occasion->condition == nullptr) {
+    // A delay counts from the entry into its mode.
+    const Entity& part = world.entities[record.entity];
+    const int choice = part.layout->scopes[part.layout->items[record.item].scope].choice;
+    if (choice != kNone) cells.push_back(part.cells[part.layout->choices[choice].offset]);
+  }
   add_premises(world, cells, *occasion);
   return occasion;
 }

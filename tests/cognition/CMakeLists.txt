@@ -1,0 +1,1 @@
+isqs_test(cognition isqs_cognition isqs_formats)
