@@ -122,8 +122,9 @@ bool Interpreter::begin(const Statement& statement, Step& step, Frame& frame) {
     const Expression* span = operand(statement, statement.kind == Kind::kRamp ? 2 : condition + 1);
     const double seconds = span != nullptr ? duration(*span, frame) : kInfinity;
     if (statement.kind != Kind::kWaitUntil) {
-      const Target target = find_target(world_, *statement.operands[0], frame);
+      const Target named = find_target(world_, *statement.operands[0], frame);
       const Value value = evaluator().numbers(*statement.operands[1], frame);
+      const Target target = unless_harmful(world_, named, value, frame);
       if (statement.kind == Kind::kRamp && seconds == 0) return assign(world_, target, value, false);
       drive = statement.kind == Kind::kRamp ? start_ramp(world_, target, value, seconds)
                                             : start_hold(world_, target, value);

@@ -7,6 +7,7 @@
 
 #include "actions/commands.hpp"
 #include "actions/interpreter.hpp"
+#include "world/controls.hpp"
 #include "world/describe.hpp"
 #include "world/islands.hpp"
 #include "world/observe.hpp"
@@ -43,18 +44,6 @@ Override setting_of(World& world, const std::shared_ptr<const Script>& script) {
                         evaluator.key(target->name, std::span(target->operands).subspan(1), nowhere));
   }
   return setting;
-}
-
-Result<void> obey(Simulation& simulation, const Command& command) {
-  if (command.cancelled != 0) return simulation.cancel(command.cancelled);
-  if (!command.statements) {
-    simulation.start_demonstration(command.runner);
-    return {};
-  }
-  const auto script = check_statements(simulation.program(), *command.statements, simulation.added_parts());
-  if (!script) return script.error();
-  simulation.start(*script, command.runner);
-  return {};
 }
 
 Step* find_step(Step& step, ActionId id) {
@@ -154,6 +143,11 @@ Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
 Simulation::~Simulation() = default;
 
 Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, const SimulationOptions& options) {
+  return create(std::move(program), options, nullptr);
+}
+
+Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, const SimulationOptions& options,
+                                      const World* original) {
   if (program->scenario == nullptr) {
     return Error{Reason::kInvalidModel, program->files.front().name + ": there is no scenario to run in this file"};
   }
@@ -164,7 +158,8 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   auto state = std::make_unique<State>();
   World& world = state->world;
   world.program = std::move(program);
-  world.library = std::make_shared<Library>();
+  world.library = original != nullptr ? original->library : std::make_shared<Library>();
+  world.unharmed = original != nullptr;
   world.tolerance = options.tolerance;
   world.agenda.random = options.seed;
   state->options = options;
@@ -219,6 +214,14 @@ ActionId Simulation::start_demonstration(std::string runner) {
   state_->catch_up();
   state_->commands.add({.time = time(), .runner = runner});
   return state_->start(program()->scenario->script, nullptr, std::move(runner));
+}
+
+void Simulation::end_demonstration() {
+  std::vector<ActionId> scripts;
+  for (const Task& task : state_->tasks) {
+    if (task.statements == &program()->scenario->script) scripts.push_back(task.id);
+  }
+  for (const ActionId id : scripts) static_cast<void>(cancel(id));
 }
 
 Result<void> Simulation::cancel(ActionId id) {
@@ -308,7 +311,7 @@ Result<Simulation> Simulation::replay(double time, const std::function<bool()>& 
       past->take_events();
     }
     if (is_last) break;
-    if (Result<void> obeyed = obey(*past, commands[next]); !obeyed) return obeyed.error();
+    if (Result<void> obeyed = past->obey(commands[next]); !obeyed) return obeyed.error();
   }
   past->take_events();
   past->state_->on_calm = nullptr;
@@ -328,6 +331,44 @@ Result<std::shared_ptr<const World>> Simulation::world_before(double time, std::
   if (!past) return past.error();
   if (!before) return Error{Reason::kOutOfRange, "nothing came before the start"};
   return before;
+}
+
+Result<Simulation> Simulation::unharmed(const std::vector<std::pair<std::string, std::string>>& faults) const {
+  SimulationOptions options = state_->options;
+  std::erase_if(options.settings, [&](const auto& setting) {
+    const Result<std::shared_ptr<const Script>> script = check_setting(program(), setting.first, setting.second);
+    const Expression* target = script ? (*script)->statements.front().operands[0].get() : nullptr;
+    if (target != nullptr && target->kind == Expression::Kind::kElement) target = target->operands[0].get();
+    return target != nullptr && target->declaration != nullptr && target->declaration->kind == Member::Kind::kFault;
+  });
+  options.settings.insert(options.settings.end(), faults.begin(), faults.end());
+  return create(program(), options, &state_->world);
+}
+
+const Commands& Simulation::commands() const { return state_->commands; }
+
+Result<void> Simulation::obey(const Command& command) {
+  if (command.cancelled != 0) return cancel(command.cancelled);
+  if (!command.statements) {
+    start_demonstration(command.runner);
+    return {};
+  }
+  const auto script = check_statements(program(), *command.statements, added_parts());
+  if (!script) return script.error();
+  start(*script, command.runner);
+  return {};
+}
+
+Result<void> Simulation::suppose(VariableId fault, int element, double value) {
+  World& world = state_->world;
+  state_->catch_up();
+  const std::optional<Place> place = place_in_force(world, fault);
+  if (!place) return Error{Reason::kUnknownName, "there is no such fault now"};
+  const Target target{*place, {world.entities[place->entity].cells[place->entry->offset + element]}};
+  settle_or_stop(*state_, [&] { assign(world, target, Value(value), false); });
+  if (state_->stopped) return *state_->stopped;
+  state_->go_on();
+  return {};
 }
 
 Statistics Simulation::statistics() const {

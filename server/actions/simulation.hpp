@@ -15,6 +15,8 @@
 
 namespace isqs {
 
+class Commands;
+struct Command;
 struct World;
 
 struct SimulationOptions {
@@ -82,6 +84,8 @@ class Simulation {
   ActionId start(std::shared_ptr<const Script> script, std::string runner);
   /// Likewise for the scenario's own `script`, which may be empty.
   ActionId start_demonstration(std::string runner);
+  /// Cancels the scenario's own `script`, wherever it is running.
+  void end_demonstration();
   /// Cancels a running action or script, and those it waits for. It has ended on return, unless a `finally` waits.
   Result<void> cancel(ActionId id);
   /// Any running one, or one of the last 1024 that ended.
@@ -136,9 +140,21 @@ class Simulation {
   Result<std::shared_ptr<const World>> world_before(double time, std::int64_t serial,
                                                     const std::function<bool()>& should_stop = nullptr) const;
 
+  // The past as it might have been.
+
+  /// The session at time 0, yet to be given its commands, with no faults but these settings: see `World::unharmed`.
+  Result<Simulation> unharmed(const std::vector<std::pair<std::string, std::string>>& faults) const;
+  const Commands& commands() const;
+  Result<void> obey(const Command& command);
+  /// Sets an element of a fault, also where statements cannot. It is no command. A failure stops the world.
+  Result<void> suppose(VariableId fault, int element, double value);
+
  private:
   struct State;
   explicit Simulation(std::unique_ptr<State> state);
+  /// With an `original`, it is unharmed and shares what that has compiled.
+  static Result<Simulation> create(std::shared_ptr<const Program> program, const SimulationOptions& options,
+                                   const World* original);
   Result<Simulation> replay(double time, const std::function<bool()>& should_stop,
                             std::function<void(const World&)> on_calm) const;
 

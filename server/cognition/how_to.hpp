@@ -30,7 +30,8 @@ struct HowToAnswer {
   std::string goal;
   Verdict verdict = Verdict::kFound;
   std::vector<PlanStep> steps;
-  int tried = 0;  ///< Steps that were simulated.
+  double safe_until = 0;  ///< How long the world was watched for hazards, if nothing more is done.
+  int tried = 0;          ///< Steps that were simulated.
 };
 
 /// `goal` is the name of one of the scenario's goals, or a condition.

@@ -23,8 +23,8 @@ struct Difference {
 struct Alternative {
   std::string statements;
   std::optional<Error> failure;    ///< Why the statements were refused or failed. What they did before that stands.
-  std::optional<Error> stopped;    ///< Why the world stopped, at `reached`.
-  double reached = 0;              ///< The time up to which the two copies are compared, and of the `differences`.
+  std::optional<Error> stopped;    ///< Why the world stops with them.
+  double reached = 0;              ///< The time of the `differences`: the last that both copies reach.
   bool complete = true;            ///< False if the question was stopped first.
   std::vector<Happening> events;   ///< Those that happen only with the statements, or at another time.
   std::vector<Happening> averted;  ///< Those that happen only without them, or at another time.
@@ -35,6 +35,7 @@ struct Alternative {
 struct WhatIfAnswer {
   double time = 0;
   double duration = 0;
+  std::optional<Error> stopped;           ///< Why the world stops within that time if nothing is done.
   std::vector<Alternative> alternatives;  ///< In the order asked.
 };
 

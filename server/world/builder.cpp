@@ -19,6 +19,12 @@ constexpr int kMostEntities = 4'000'000;
 
 bool is_solved(Kind kind) { return kind == Kind::kVariable || kind == Kind::kTotal; }
 
+/// Whether it is an argument by which the scenario gives a part a fault. A setting has no location.
+bool is_harmful(const Override& given, const Member& declaration) {
+  return declaration.kind == Kind::kFault && given.location.file != nullptr && given.frame->self == kScenario &&
+         given.value->variability < Variability::kVarying;
+}
+
 }  // namespace
 
 void check_value(World& world, Place place, const Value& value, Location location) {
@@ -234,6 +240,7 @@ void Builder::set_start_value(Place place) {
   const Layout::Item& item = world_.entities[place.entity].layout->items[entry.items.front()];
   const auto cell = [&](int i) { return world_.entities[place.entity].cells[entry.offset + i]; };
   const Override* given = override_for(place.entity, entry.key);
+  if (given != nullptr && world_.unharmed && is_harmful(*given, declaration)) given = nullptr;
   const Expression* source = given != nullptr ? given->value : item.scope == 0 ? declaration.value.get() : nullptr;
   Frame frame = frame_of(world_, place.entity, item);
   if (declaration.nominal) {

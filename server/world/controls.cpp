@@ -127,6 +127,26 @@ Target find_target(World& world, const Expression& target, Frame& frame) {
   return found;
 }
 
+double sound_value(const World& world, Place fault, int element) {
+  const Layout::Item& item = world.entities[fault.entity].layout->items[fault.entry->items.front()];
+  Frame frame = frame_of(world, fault.entity, item);
+  try {
+    return item.member->value ? Evaluator(world, world.time).numbers(*item.member->value, frame)[element].number : 0;
+  } catch (const Failure&) {
+    return 0;
+  }
+}
+
+Target unless_harmful(const World& world, Target target, const Value& value, const Frame& frame) {
+  if (!world.unharmed || frame.self != kScenario || target.place.entry->declaration->kind != Kind::kFault)
+    return target;
+  for (int i = 0; i < std::ssize(target.cells); ++i) {
+    const int element = world.cells[target.cells[i]].offset - target.place.entry->offset;
+    if (i >= value.size() || value[i].number != sound_value(world, target.place, element)) target.cells.clear();
+  }
+  return target;
+}
+
 void assign(World& world, const Target& target, const Value& value, bool atomic) {
   check_settable(world, target, value);
   take_over(world, target, false);

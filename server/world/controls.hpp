@@ -15,6 +15,12 @@ struct Target {
 
 Target find_target(World& world, const Expression& target, Frame& frame);
 
+/// A fault's value as it is declared.
+double sound_value(const World& world, Place fault, int element);
+/// Leaves a target with no cells if setting it from `frame` would harm an unharmed world. Parts can still break down
+/// by their own laws, and anybody can repair them.
+Target unless_harmful(const World& world, Target target, const Value& value, const Frame& frame);
+
 // Each of these three checks that the target may be set to the value, and overrides any ramp or hold on it.
 
 /// Within an atomic block, a variable that is no state now may be about to become one.

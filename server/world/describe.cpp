@@ -23,15 +23,6 @@ std::optional<double> value_of(const World& world, int entity, const Layout::Ite
   }
 }
 
-bool is_state(const World& world, int cell) {
-  const Cell& record = world.cells[cell];
-  if (!record.has(Cell::kLive) || record.column < 0 || record.declaration->kind == Member::Kind::kPotential)
-    return false;
-  const int island = world.readers[world.entities[record.owner].body].island;
-  if (island == kNone || world.islands[island].halted) return record.has(Cell::kState);
-  return world.islands[island].solver->order(record.column) > 0;
-}
-
 void add_variables(const World& world, int entity, std::vector<VariableInfo>& variables) {
   const Entity& holder = world.entities[entity];
   const std::string prefix = entity == kScenario ? "" : path_of(world, entity) + ".";
@@ -93,6 +84,15 @@ void add_part(const World& world, int entity, std::vector<PartInfo>& parts) {
 }
 
 }  // namespace
+
+bool is_state(const World& world, int cell) {
+  const Cell& record = world.cells[cell];
+  if (!record.has(Cell::kLive) || record.column < 0 || record.declaration->kind == Member::Kind::kPotential)
+    return false;
+  const int island = world.readers[world.entities[record.owner].body].island;
+  if (island == kNone || world.islands[island].halted) return record.has(Cell::kState);
+  return world.islands[island].solver->order(record.column) > 0;
+}
 
 std::string argument_text(const World& world, double value, const Type& type) {
   if (type.kind == Type::Kind::kBool) return value != 0 ? "true" : "false";

@@ -134,7 +134,8 @@ void carry_out(World& world, const Statement& statement, Frame& frame, bool atom
     case Kind::kAssign: {
       const Value value = heeding(
           world, [&] { return Evaluator(world, Evaluator::Purpose::kValue).numbers(*statement.operands[1], frame); });
-      return assign(world, find_target(world, *statement.operands[0], frame), value, atomic);
+      const Target target = find_target(world, *statement.operands[0], frame);
+      return assign(world, unless_harmful(world, target, value, frame), value, atomic);
     }
     case Kind::kConnect:
       return connect_ports(world, statement, frame);

@@ -75,12 +75,17 @@ Result<Reading> read(const World& world, const Expression& expression, double ti
   }
 }
 
-Reading read(const World& world, VariableId variable, double time) {
+std::optional<Place> place_in_force(const World& world, VariableId variable) {
   const std::optional<Place> place = place_of(world, variable);
-  if (!place) return {};
+  if (!place) return std::nullopt;
   const Entity& holder = world.entities[place->entity];
   const auto exists = [&](int item) { return is_in_force(world, holder, holder.layout->items[item].scope); };
-  if (std::ranges::none_of(place->entry->items, exists)) return {};
+  return std::ranges::any_of(place->entry->items, exists) ? place : std::nullopt;
+}
+
+Reading read(const World& world, VariableId variable, double time) {
+  const std::optional<Place> place = place_in_force(world, variable);
+  if (!place) return {};
   try {
     Evaluator evaluator(world, time);
     Value value = evaluator.read(*place, {});

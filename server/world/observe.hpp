@@ -17,6 +17,10 @@ Reading read(const World& world, VariableId variable, double time);
 std::optional<double> first_time(const World& world, const Expression& condition, double from, double to);
 QualitativeValue qualitative(const World& world, VariableId variable);
 
+struct Place;
+/// None if the variable does not exist now.
+std::optional<Place> place_in_force(const World& world, VariableId variable);
+
 /// A value, whose terms are numbers, as a caller outside sees it.
 Reading reading_of(const World& world, const Value& value, const Type& type);
 

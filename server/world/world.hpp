@@ -75,6 +75,7 @@ struct World {
   std::shared_ptr<Library> library;
   std::shared_ptr<const std::vector<const Definition*>> processes;
   double tolerance = 1e-6;
+  bool unharmed = false;  ///< The scenario and its statements cannot bring faults about. For diagnosis.
   GlobalCells globals;
 
   double time = 0;
