@@ -146,7 +146,11 @@ class Search {
     const Effort limit = share_of_the_rest(4);
     for (auto from = level.begin(); from != level.end() && goes_on(limit); ++from) {
       std::vector<const Move*> moves = moves_.in(from->simulation);
-      std::erase_if(moves, [&](const Move* move) { return endless_.contains(move); });
+      // Once the goal is met, steps are for averting what it leads to. To throw a part away is no such step.
+      const bool is_met = objective_.is_met(from->simulation);
+      std::erase_if(moves, [&](const Move* move) {
+        return endless_.contains(move) || (is_met && move->script->statements.front().kind == Statement::Kind::kRemove);
+      });
       for (std::size_t first = 0; first < moves.size() && goes_on(kBudget); first += kBatch) {
         std::vector<Yield> yields(std::min(kBatch, moves.size() - first));
         inquiry_.for_each(static_cast<int>(yields.size()), [&](int i) { yields[i] = make(*from, *moves[first + i]); });
