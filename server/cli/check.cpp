@@ -23,7 +23,9 @@ int check_model(const std::string& name, const CheckOptions& options) {
   const auto simulation = make_world(*model, options.world);
   if (!simulation) return refuse(simulation.error());
   if (!options.script.empty()) {
-    if (auto script = load_script(options.script, *model, simulation->added_parts()); !script) {
+    if (auto script =
+            load_script(options.script, *model, simulation->added_parts(), role_of(*simulation, options.world));
+        !script) {
       return refuse(script.error());
     }
   }

@@ -17,9 +17,9 @@ namespace isqs {
 namespace {
 
 constexpr auto kStatementWords = std::to_array<std::string_view>(
-    {"add",     "assert", "atomic", "choose", "connect",  "disconnect", "emit",      "fail",
-     "for",     "hold",   "if",     "let",    "race",     "ramp",       "reconnect", "remove",
-     "retract", "return", "start",  "tell",   "together", "try",        "wait",      "while"});
+    {"add",    "assert", "atomic", "choose", "connect",  "disconnect", "emit",      "fail",   "finish",
+     "for",    "hold",   "if",     "let",    "race",     "ramp",       "reconnect", "remove", "retract",
+     "return", "score",  "start",  "tell",   "together", "try",        "wait",      "while"});
 
 constexpr auto kOtherWords = std::to_array<std::string_view>(
     {"active", "and",   "connected", "else",    "exposed", "falling", "false",  "finally",
@@ -74,7 +74,7 @@ Result<std::string> Conversation::answer(const std::string& text) {
   // No word is reserved, so only the checker can tell whether `start` or `help` is a value.
   const SourceFile source{"input", text};
   auto value = world_.evaluate(source);
-  if (value) return value;
+  if (value || value.error().reason == Reason::kNotAllowed) return value;
   if (bare == "help" || bare == "quit" || bare == "exit") return obey(bare == "help" ? "help" : "quit", "");
   if (!is_statement(bare)) return value;
   return world_.execute(source, [&] {
@@ -126,6 +126,7 @@ Result<std::string> Conversation::set_speed(double speed) {
 std::string Conversation::news() {
   std::string text;
   for (const Event& event : world_.take_events()) {
+    failed_ = failed_ || (event.kind == EventKind::kFinish && event.name == "failed");
     if (!all_events_ && !is_notice(event)) continue;
     text += event_line(event);
     if (event.kind == EventKind::kFailed && event.detail != last_failure_) {

@@ -18,7 +18,7 @@ class Conversation {
 
   /// Prints the answer and the events.
   Result<void> respond(const std::string& text);
-  /// Hazards, goals and failures since the last call, or after `:events on` every event.
+  /// Hazards, goals, scores and failures since the last call, or after `:events on` every event.
   std::string news();
   /// Lets a running clock run, and gives what is to be told.
   std::string idle();
@@ -26,6 +26,8 @@ class Conversation {
   std::string prompt();
   /// Names, actions, keywords and commands, for completion.
   std::vector<std::string> words();
+  /// Whether the exercise has finished, and was failed.
+  bool failed() const { return failed_; }
   bool over() const { return over_; }
 
  private:
@@ -42,6 +44,7 @@ class Conversation {
   double speed_ = 0;
   bool all_events_ = false;
   bool over_ = false;
+  bool failed_ = false;
   std::string last_failure_;  ///< A failure ends each action around it, and is explained once.
 };
 

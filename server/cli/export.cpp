@@ -13,6 +13,7 @@
 #include "formats/csv.hpp"
 #include "formats/json.hpp"
 #include "store/schema.hpp"
+#include "store/view.hpp"
 
 namespace isqs {
 namespace {
@@ -73,17 +74,15 @@ Result<std::vector<std::size_t>> choose_columns(const std::vector<std::string>& 
   return columns;
 }
 
-Result<void> export_values(const OpenSession& stored, const ExportOptions& options, Output& output) {
-  const auto variables = stored.store.variables(stored.session.id);
-  if (!variables) return variables.error();
-  const auto columns = choose_columns(*variables, options.vars);
+Result<void> export_values(StoredView& stored, const ExportOptions& options, Output& output) {
+  const auto columns = choose_columns(stored.variables(), options.vars);
   if (!columns) return columns.error();
   std::vector<std::string> names = {"time"};
-  for (const std::size_t column : *columns) names.push_back((*variables)[column]);
+  for (const std::size_t column : *columns) names.push_back(stored.variables()[column]);
 
   Table table(output, options.format == "jsonl", std::move(names));
   std::vector<double> previous;
-  return stored.store.values(stored.session.id, options.from, options.until, [&](const ValueRow& row) {
+  return stored.values(options.from, options.until, [&](const ValueRow& row) {
     std::vector<double> numbers = {row.time};
     for (const std::size_t column : *columns) {
       numbers.push_back(column < row.values.size() ? row.values[column] : std::nan(""));
@@ -97,36 +96,30 @@ Result<void> export_values(const OpenSession& stored, const ExportOptions& optio
 }
 
 std::string detail_of(const Event& event) {
-  std::string detail = event.detail;
+  std::string detail = event.kind == EventKind::kScore ? fmt::format("{}", event.points) : event.detail;
   for (const Jump& jump : event.jumps) {
     detail += fmt::format("{}{}: {} to {}", detail.empty() ? "" : "; ", jump.variable, jump.before, jump.after);
   }
   return detail;
 }
 
-Result<void> export_events(const OpenSession& stored, const ExportOptions& options, Output& output) {
+Result<void> export_events(StoredView& stored, const ExportOptions& options, Output& output) {
   const bool json = options.format == "jsonl";
   Table table(output, json, {"time", "kind", "name", "subject", "hazard", "action", "detail"});
-  constexpr std::int64_t kPage = 4096;
-  for (std::int64_t skip = 0; !output.failed(); skip += kPage) {
-    const auto events = stored.store.events(stored.session.id, skip, kPage);
-    if (!events) return events.error();
-    if (events->empty()) break;
-    for (const Event& event : *events) {
-      if (event.time < options.from || event.time > options.until) continue;
-      if (json) {
-        output.write(json_line(event));
-      } else {
-        table.write({event.time, std::string(kind_name(event.kind)), event.name, event.subject,
-                     std::int64_t{event.hazard}, static_cast<std::int64_t>(event.action), detail_of(event)});
-      }
+  return stored.events(0, [&](const Event& event) {
+    if (event.time < options.from || event.time > options.until) return true;
+    if (json) {
+      output.write(json_line(event));
+    } else {
+      table.write({event.time, std::string(kind_name(event.kind)), event.name, event.subject,
+                   std::int64_t{event.hazard}, static_cast<std::int64_t>(event.action), detail_of(event)});
     }
-  }
-  return {};
+    return !output.failed();
+  });
 }
 
-Result<void> export_journal(const OpenSession& stored, const ExportOptions& options, Output& output) {
-  const auto journal = stored.store.journal(stored.session.id);
+Result<void> export_journal(StoredView& stored, const ExportOptions& options, Output& output) {
+  const auto journal = stored.journal();
   if (!journal) return journal.error();
   Table table(output, options.format == "jsonl", {"time", "kind", "runner", "text", "action"});
   for (const JournalEntry& entry : *journal) {
@@ -144,12 +137,14 @@ int export_session(const ExportOptions& options) {
   if (options.from > options.until) return refuse({.message = "--from is later than --until"});
   const auto stored = open_session(options.database, options.session);
   if (!stored) return refuse(stored.error());
+  auto view = StoredView::open(stored->store, stored->session.id, options.role);
+  if (!view) return report(view.error(), view.error().reason == Reason::kStorage ? kExitFailed : kExitRefused);
 
   Output output;
   auto* const write = options.what == "values"   ? export_values
                       : options.what == "events" ? export_events
                                                  : export_journal;
-  if (auto exported = write(*stored, options, output); !exported) {
+  if (auto exported = write(*view, options, output); !exported) {
     return report(exported.error(), exported.error().reason == Reason::kStorage ? kExitFailed : kExitRefused);
   }
   const auto written = output.flush();

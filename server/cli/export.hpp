@@ -9,6 +9,7 @@ namespace isqs {
 struct ExportOptions {
   std::string database;
   std::string session;
+  std::string role = "instructor";
   std::string what = "values";    ///< Or `events` or `journal`.
   std::string format = "csv";     ///< Or `jsonl`.
   std::vector<std::string> vars;  ///< Lists, with commas between their items.

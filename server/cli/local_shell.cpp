@@ -26,8 +26,8 @@ Result<Model> load_workbench() {
 
 class LocalShell final : public ShellBackend {
  public:
-  LocalShell(std::string title, std::string runner, Simulation simulation)
-      : title_(std::move(title)), runner_(std::move(runner)), simulation_(std::move(simulation)) {
+  LocalShell(std::string title, const Role* role, Simulation simulation)
+      : title_(std::move(title)), role_(role), simulation_(std::move(simulation)) {
     if (const auto first = simulation_.action(1); first && first->name.empty()) setup_ = first->id;
   }
 
@@ -36,20 +36,22 @@ class LocalShell final : public ShellBackend {
 
   ShellNames names() override {
     ShellNames names;
-    for (const PartInfo& part : simulation_.parts()) {
+    for (const PartInfo& part : parts_seen_by(role_, simulation_)) {
       if (!part.path.empty()) names.paths.push_back(part.path);
       for (const PortInfo& port : part.ports) names.paths.push_back(port.path);
       for (const VariableInfo& variable : part.variables) names.paths.push_back(variable.path);
     }
-    for (const Action* action : simulation_.program()->vocabulary) names.actions.push_back(action->name);
+    for (const Action* action : simulation_.program()->vocabulary) {
+      if (may_run(role_, *action)) names.actions.push_back(action->name);
+    }
     return names;
   }
 
   Result<std::string> evaluate(const SourceFile& expression) override {
-    const auto checked = check_expression(simulation_.program(), expression, simulation_.added_parts());
+    const auto checked = check_expression(simulation_.program(), expression, simulation_.added_parts(), role_);
     if (!checked) return checked.error();
     const auto reading = simulation_.read(**checked, simulation_.time());
-    if (!reading) return reading.error();
+    if (!reading) return as_seen_by(role_, reading.error());
     return format_reading(*reading, (*checked)->expression->type);
   }
 
@@ -60,9 +62,9 @@ class LocalShell final : public ShellBackend {
   }
 
   Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) override {
-    const auto script = check_statements(simulation_.program(), statements, simulation_.added_parts());
+    const auto script = check_statements(simulation_.program(), statements, simulation_.added_parts(), role_);
     if (!script) return script.error();
-    const ActionId id = simulation_.start(*script, runner_);
+    const ActionId id = simulation_.start(*script, std::string(name_of(role_)));
     if (auto waited = wait_for(id, keep_waiting); !waited) {
       std::ignore = simulation_.cancel(id);
       return waited.error();
@@ -71,17 +73,19 @@ class LocalShell final : public ShellBackend {
     const auto info = simulation_.action(id);
     // A ramp or hold that another statement overrides is cancelled, and that is no failure.
     if (!info || info->state == ActionState::kCancelled) return std::string();
-    if (info->state == ActionState::kFailed) return info->error;
+    if (info->state == ActionState::kFailed) return as_seen_by(role_, info->error);
     const Block& block = (*script)->statements;
     const bool returns = !block.empty() && block.back().kind == Statement::Kind::kCall && block.back().action->returns;
     return returns ? format_reading(info->value, block.back().action->result) : std::string();
   }
 
   std::vector<Event> take_events() override {
-    std::vector<Event> events = simulation_.take_events();
+    std::vector<Event> events = as_seen_by(role_, simulation_, simulation_.take_events());
     if (const auto setup = simulation_.action(setup_); setup && setup->state == ActionState::kFailed) {
-      events.push_back(
-          {.time = setup->ended, .kind = EventKind::kFailed, .name = "setup", .detail = setup->error.message});
+      events.push_back({.time = setup->ended,
+                        .kind = EventKind::kFailed,
+                        .name = "setup",
+                        .detail = as_seen_by(role_, setup->error).message});
       setup_ = 0;
     }
     return events;
@@ -143,11 +147,11 @@ class LocalShell final : public ShellBackend {
   Error stop_error() const {
     return {Reason::kWorldStopped,
             fmt::format("The world has stopped at {:.6g} s, and goes on once a statement repairs it.\n{}",
-                        simulation_.time(), simulation_.stopped().value_or(Error{}).message)};
+                        simulation_.time(), as_seen_by(role_, simulation_.stopped().value_or(Error{})).message)};
   }
 
   std::string title_;
-  std::string runner_;
+  const Role* role_;
   Simulation simulation_;
   ActionId setup_ = 0;
   double speed_ = 0;
@@ -161,7 +165,8 @@ Result<std::unique_ptr<ShellBackend>> open_local_shell(const WorldOptions& optio
   if (!model) return model.error();
   auto simulation = make_world(*model, options);
   if (!simulation) return simulation.error();
-  return std::unique_ptr<ShellBackend>(std::make_unique<LocalShell>(model->name, options.role, std::move(*simulation)));
+  const Role* role = role_of(*simulation, options);
+  return std::unique_ptr<ShellBackend>(std::make_unique<LocalShell>(model->name, role, std::move(*simulation)));
 }
 
 }  // namespace isqs

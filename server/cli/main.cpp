@@ -58,10 +58,15 @@ void add_setting(const std::string& text, WorldOptions& world) {
   throw CLI::ValidationError("--set " + text, "write it as NAME=VALUE, such as --set valve.opening=0.5");
 }
 
+void add_role(CLI::App& command, std::string& role, const std::string& help) {
+  const auto named = [](const std::string& name) { return name.empty() ? "it needs the name of a role" : ""; };
+  command.add_option("--as", role, help + " (instructor)")->type_name("ROLE")->check(named);
+}
+
 void add_world_options(CLI::App& command, WorldOptions& world) {
   add_repeating(command, "--set", "NAME=VALUE", "A parameter, input, fault or start value; repeats",
                 [&world](const std::string& text) { add_setting(text, world); });
-  command.add_option("--as", world.role, "The role to act in (instructor)")->type_name("ROLE");
+  add_role(command, world.role, "The role to act, see and ask in");
   command.add_option("--tolerance", world.tolerance, "The relative tolerance (1e-6)")->type_name("R");
   const auto read_seed = [&world](const std::string& text) {
     const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), world.seed);
@@ -173,6 +178,7 @@ class CommandLine {
     CLI::App& command = define("check", "Find the mistakes in models", [this] { return check(check_); });
     command.add_option("MODEL", check_.models, kModelHelp)->required()->type_name("");
     command.add_option("--script", check_.script, "Statements to check against the model")->type_name("FILE");
+    add_role(command, check_.world.role, "The role that the statements must keep to");
     add_repeating(command, "--set", "NAME=VALUE", "A parameter, input, fault or start value; repeats",
                   [this](const std::string& text) { add_setting(text, check_.world); });
   }
@@ -212,6 +218,7 @@ class CommandLine {
         ->check(CLI::IsMember({"csv", "jsonl"}).description(""));
     add_repeating(write, "--vars", "A,B.C", "The variables (all that were kept)",
                   [this](const std::string& names) { export_.vars.push_back(names); });
+    add_role(write, export_.role, "Write only what this role sees");
     add_time(write, "--from", export_.from, "Leave out what is earlier");
     add_time(write, "--until", export_.until, "Leave out what is later");
 

@@ -7,9 +7,6 @@
 namespace isqs {
 
 Result<void> check_options(const WorldOptions& options) {
-  if (options.role != "instructor") {
-    return Error{Reason::kInvalidArgument, fmt::format("--as {}: the only role is instructor", options.role)};
-  }
   if (!(options.tolerance > 0 && options.tolerance < 1)) {
     return Error{Reason::kInvalidArgument,
                  fmt::format("--tolerance {}: it must be a small fraction, such as 1e-6", options.tolerance)};
@@ -17,20 +14,25 @@ Result<void> check_options(const WorldOptions& options) {
   return {};
 }
 
+const Role* role_of(const Simulation& simulation, const WorldOptions& options) {
+  return *find_role(*simulation.program(), options.role);
+}
+
 Result<Simulation> make_world(const Model& model, const WorldOptions& options, std::function<void(bool)> on_edit) {
   if (auto sound = check_options(options); !sound) return sound.error();
   if (auto runnable = require_scenario(model); !runnable) return runnable.error();
+  if (auto role = find_role(*model.program, options.role); !role) return role.error();
   return Simulation::create(model.program, {.tolerance = options.tolerance,
                                             .seed = options.seed,
                                             .settings = options.settings,
                                             .on_edit = std::move(on_edit)});
 }
 
-Result<std::shared_ptr<const Script>> load_script(const std::string& path, const Model& model,
-                                                  const AddedParts& added) {
+Result<std::shared_ptr<const Script>> load_script(const std::string& path, const Model& model, const AddedParts& added,
+                                                  const Role* role) {
   auto file = read_text_file(path);
   if (!file) return file.error();
-  return check_statements(model.program, std::move(*file), added);
+  return check_statements(model.program, std::move(*file), added, role);
 }
 
 }  // namespace isqs

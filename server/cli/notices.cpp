@@ -27,6 +27,10 @@ std::string what_happened(const Event& event) {
       return fmt::format("{} {}", event.name, kind_name(event.kind));
     case EventKind::kStructure:
       return fmt::format("{} {}", event.name, event.subject);
+    case EventKind::kScore:
+      return fmt::format("score {:+g}{}{}", event.points, event.name.empty() ? "" : ": ", event.name);
+    case EventKind::kFinish:
+      return fmt::format("the exercise is {}{}{}", event.name, event.detail.empty() ? "" : ": ", event.detail);
     default:
       return fmt::format("{} {}{}", kind_name(event.kind), event.name, event.subject);
   }
@@ -37,7 +41,8 @@ std::string what_happened(const Event& event) {
 std::string event_line(const Event& event) { return fmt::format("[{:.6g} s] {}\n", event.time, what_happened(event)); }
 
 bool is_notice(const Event& event) {
-  return event.hazard || event.kind == EventKind::kGoal || (event.kind == EventKind::kFailed && !event.name.empty());
+  return event.hazard || event.kind == EventKind::kGoal || event.kind == EventKind::kScore ||
+         event.kind == EventKind::kFinish || (event.kind == EventKind::kFailed && !event.name.empty());
 }
 
 bool HazardCrowd::admits(const Event& event) {

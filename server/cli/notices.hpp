@@ -11,7 +11,7 @@ namespace isqs {
 /// An event as one line for people, such as `[20 s] hazard Leak(pipe.b) started`. It does not say why an action failed.
 std::string event_line(const Event& event);
 
-/// Whether people are told of it without asking: a hazard, a goal or a failed action.
+/// Whether people are told of it without asking: a hazard, a goal, a score, the finish or a failed action.
 bool is_notice(const Event& event);
 
 /// Sums up a hazard that starts or ends for many subjects at once, as when a district loses its water.

@@ -24,7 +24,8 @@ Playback::Playback(PlaybackOptions options, Model model, Simulation simulation, 
     : options_(std::move(options)),
       model_(std::move(model)),
       simulation_(std::move(simulation)),
-      script_(std::move(script)) {}
+      script_(std::move(script)),
+      sight_(role_of(simulation_, options_.world), model_.program) {}
 
 Result<Playback> Playback::prepare(const PlaybackOptions& options, std::function<void(bool)> on_edit) {
   if (options.until && !(*options.until >= 0 && std::isfinite(*options.until))) {
@@ -37,7 +38,7 @@ Result<Playback> Playback::prepare(const PlaybackOptions& options, std::function
 
   std::shared_ptr<const Script> script;
   if (!options.script.empty()) {
-    auto loaded = load_script(options.script, *model, simulation->added_parts());
+    auto loaded = load_script(options.script, *model, simulation->added_parts(), role_of(*simulation, options.world));
     if (!loaded) return loaded.error();
     script = *loaded;
   }
@@ -80,11 +81,14 @@ void Playback::start_scripts() {
 
 bool Playback::announce_events(const Audience& audience) {
   HazardCrowd crowd;
-  for (const Event& event : simulation_.take_events()) {
+  for (Event& whole : simulation_.take_events()) {
+    const std::optional<Event> seen = sight_.filter(std::move(whole), simulation_.added_parts());
+    if (!seen) continue;
+    const Event& event = *seen;
     if (audience.on_event && !audience.on_event(event)) return false;
     if (!is_notice(event) || !crowd.admits(event)) continue;
     std::fputs(event_line(event).c_str(), stderr);
-    if (!event.detail.empty() && event.detail != last_failure_) {
+    if (event.kind == EventKind::kFailed && !event.detail.empty() && event.detail != last_failure_) {
       last_failure_ = event.detail;
       report({.message = event.detail}, kExitFailed);
     }
@@ -107,9 +111,11 @@ std::optional<int> Playback::verdict() {
   }
 
   const double now = simulation_.time();
-  const bool ended = options_.until ? now >= *options_.until : scripts_.empty();
+  const std::optional<Verdict>& finish = simulation_.verdict();
+  const bool ended = finish || (options_.until ? now >= *options_.until : scripts_.empty());
   // With the horizon at the present time, something is still due in the last instant.
-  return ended && simulation_.horizon() > now ? std::optional(kExitDone) : std::nullopt;
+  if (!ended || simulation_.horizon() <= now) return std::nullopt;
+  return finish && !finish->passed ? kExitFailed : kExitDone;
 }
 
 bool Playback::is_running(ActionId action) const {
@@ -119,7 +125,8 @@ bool Playback::is_running(ActionId action) const {
 
 int Playback::fail(std::string_view what, const Error& error, int status) {
   std::fputs(fmt::format("[{:.6g} s] {}\n", simulation_.time(), what).c_str(), stderr);
-  return error.message == last_failure_ ? status : report(error, status);
+  const Error told = as_seen_by(role(), error);
+  return told.message == last_failure_ ? status : report(told, status);
 }
 
 }  // namespace isqs

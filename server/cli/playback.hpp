@@ -33,12 +33,13 @@ class Playback {
 
   const Model& model() const { return model_; }
   const Simulation& simulation() const { return simulation_; }
+  const Role* role() const { return sight_.role(); }
   /// With those that the script will add.
   const AddedParts& added_parts() const { return script_ ? script_->added : simulation_.added_parts(); }
   /// Whether there is a script or an end time, without which the run ends at once.
   bool has_length() const;
 
-  /// Runs to the end, with hazards, goals and failures on standard error. Gives the exit status.
+  /// Runs to the end or the finish, with the notices that the role sees on standard error. Gives the exit status.
   int play(const Audience& audience);
 
  private:
@@ -54,6 +55,7 @@ class Playback {
   Model model_;
   Simulation simulation_;
   std::shared_ptr<const Script> script_;
+  Sight sight_;
 
   std::vector<ActionId> setup_;    ///< While it runs.
   std::vector<ActionId> scripts_;  ///< Those that still run.

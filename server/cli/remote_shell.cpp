@@ -38,7 +38,8 @@ Event from_message(const v1::Event& message) {
                  .subject = message.subject(),
                  .hazard = message.hazard(),
                  .action = message.action_id(),
-                 .detail = message.detail()};
+                 .detail = message.detail(),
+                 .points = message.points()};
   for (const auto& jump : message.jumps()) event.jumps.push_back({jump.variable(), jump.before(), jump.after()});
   return event;
 }
@@ -54,8 +55,8 @@ Result<T> attempt(Call call) {
 
 class RemoteShell final : public ShellBackend {
  public:
-  RemoteShell(std::string address, client::Client server, client::Session session, bool from_start)
-      : address_(std::move(address)), server_(std::move(server)), session_(std::move(session)) {
+  RemoteShell(std::string address, client::Session session, bool from_start)
+      : address_(std::move(address)), session_(std::move(session)) {
     if (from_start) last_event_ = 0;
     scenario_ = session_.info().scenario();
     look();
@@ -134,7 +135,9 @@ class RemoteShell final : public ShellBackend {
     request.mutable_selection()->set_events_only(true);
     while (keep_waiting()) {
       try {
-        if (session_.advance(request, kWaitSlice).outcome() == v1::AdvanceResponse::ACTION_ENDED) return {};
+        const v1::AdvanceResponse::Outcome outcome = session_.advance(request, kWaitSlice).outcome();
+        if (outcome == v1::AdvanceResponse::ACTION_ENDED) return {};
+        if (outcome == v1::AdvanceResponse::FINISHED) continue;
         return Error{Reason::kTimedOut, "this has waited for 100 simulated days, which is the limit on a server"};
       } catch (const client::Error& error) {
         if (error.code() != kDeadlineExceeded) throw;
@@ -165,13 +168,12 @@ class RemoteShell final : public ShellBackend {
 
     const std::optional<std::int64_t> seen = std::exchange(last_event_, frame.last_event_sequence());
     if (!frame.full() || !seen) return;
-    for (const v1::Event& event : server_.events(session_.id(), *seen)) {
+    for (const v1::Event& event : session_.events(*seen)) {
       if (event.sequence() <= frame.last_event_sequence()) events_.push_back(from_message(event));
     }
   }
 
   std::string address_;
-  client::Client server_;
   client::Session session_;
   std::string scenario_;
   double time_ = 0;
@@ -225,7 +227,7 @@ Result<std::unique_ptr<ShellBackend>> open_remote_shell(const std::string& addre
     const client::Client server(address);
     const client::JoinOptions options = {.name = world.role, .role = world.role};
     client::Session joined = session.empty() ? server.create(*request, options) : server.join(session, options);
-    return std::make_unique<RemoteShell>(address, server, std::move(joined), session.empty());
+    return std::make_unique<RemoteShell>(address, std::move(joined), session.empty());
   });
 }
 

@@ -114,7 +114,7 @@ int simulate(const RunOptions& options, Playback& playback, Trace& trace, std::o
 }
 
 void give_hints(const Playback& playback, const Trace& trace) {
-  if (!playback.has_length()) {
+  if (!playback.has_length() && !playback.simulation().verdict()) {
     std::fputs("The scenario has no script, so the run ended at 0 s. Give it an end, such as --until 60.\n", stderr);
   }
   for (const std::string& name : trace.always_empty()) {
@@ -134,8 +134,11 @@ int run(const RunOptions& options) {
   auto playback = Playback::prepare(options.playback, [&](bool starts) { timings.on_edit(starts); });
   if (!playback) return refuse(playback.error());
   timings.build_ms = stopwatch.lap();
-  auto trace = Trace::create(playback->simulation(), playback->added_parts(), split_lists(options.vars), options.every);
+  auto trace = Trace::create(playback->simulation(), playback->added_parts(), playback->role(),
+                             split_lists(options.vars), options.every);
   if (!trace) return refuse(trace.error());
+  if (!options.stats.empty() && !sees_everything(playback->role()))
+    return refuse(not_allowed(playback->role(), "see the solver's counts, which --stats writes"));
   auto reports = open_reports(options, playback->model());
   if (!reports) return refuse(reports.error());
 

@@ -80,7 +80,7 @@ int answer_pipe(ShellBackend& world) {
       return report({.message = fmt::format("The shell stopped at line {} of its input.", *line)}, status);
     }
   }
-  return kExitDone;
+  return conversation.failed() ? kExitFailed : kExitDone;
 }
 
 int answer_terminal(ShellBackend& world) {

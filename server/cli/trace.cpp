@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "actions/sight.hpp"
 #include "cli/playback.hpp"
 #include "cognition/trimmed.hpp"
 #include "formats/columns.hpp"
@@ -43,13 +44,13 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
   return items;
 }
 
-Result<Trace> Trace::create(const Simulation& simulation, const AddedParts& added,
+Result<Trace> Trace::create(const Simulation& simulation, const AddedParts& added, const Role* role,
                             const std::vector<std::string>& expressions, std::optional<double> interval) {
-  Trace trace(simulation, interval);
+  Trace trace(simulation, role, interval);
   std::string mistakes;
   for (const std::string& text : expressions) {
     if (text.empty()) return Error{Reason::kInvalidArgument, "--vars has an empty name; write it as --vars a,b.c"};
-    auto expression = check_expression(simulation.program(), {"--vars", text}, added);
+    auto expression = check_expression(simulation.program(), {"--vars", text}, added, role);
     if (expression) {
       trace.columns_.push_back({text, (*expression)->expression->type, *expression});
     } else {
@@ -86,7 +87,7 @@ std::vector<std::string> Trace::always_empty() const {
 }
 
 void Trace::choose_columns() {
-  const std::vector<PartInfo> parts = simulation_->parts();
+  const std::vector<PartInfo> parts = parts_seen_by(role_, *simulation_);
   const auto take = [&](const auto& wanted) {
     for (const PartInfo& part : parts) {
       for (const VariableInfo& variable : part.variables) {
@@ -94,7 +95,7 @@ void Trace::choose_columns() {
       }
     }
   };
-  take(is_traced);
+  take([&](const VariableInfo& variable) { return is_traced(variable) || !sees_everything(role_); });
   if (!columns_.empty()) return;
   take([](const VariableInfo& variable) { return variable.declaration->kind != Member::Kind::kParameter; });
 }

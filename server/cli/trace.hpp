@@ -17,9 +17,9 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists);
 /// The CSV that `isqs run` writes to standard output. It only reads the simulation, which must outlive it.
 class Trace {
  public:
-  /// With no `expressions`, the columns are the inputs, sensors and states. With no `interval`, the rows are the
-  /// first and the last.
-  static Result<Trace> create(const Simulation& simulation, const AddedParts& added,
+  /// With no `expressions`, the columns are the inputs, sensors and states that the role sees. With no `interval`, the
+  /// rows are the first and the last.
+  static Result<Trace> create(const Simulation& simulation, const AddedParts& added, const Role* role,
                               const std::vector<std::string>& expressions, std::optional<double> interval);
 
   /// Writes the next row if it is due before `time`, and tells whether it did. One that is due at `time` waits for
@@ -41,7 +41,8 @@ class Trace {
     bool had_value = false;
   };
 
-  Trace(const Simulation& simulation, std::optional<double> interval) : simulation_(&simulation), interval_(interval) {}
+  Trace(const Simulation& simulation, const Role* role, std::optional<double> interval)
+      : simulation_(&simulation), role_(role), interval_(interval) {}
 
   void choose_columns();
   double row_time(std::int64_t row) const;
@@ -51,6 +52,7 @@ class Trace {
   void write_cells(Column& column, double at);
 
   const Simulation* simulation_;
+  const Role* role_;
   std::optional<double> interval_;
   std::vector<Column> columns_;
   std::int64_t rows_ = 0;

@@ -72,6 +72,7 @@ std::string json_line(const Event& event) {
       {"time", event.time}, {"kind", kind_name(event.kind)}, {"name", event.name}, {"subject", event.subject}};
   if (event.hazard) object["hazard"] = true;
   if (event.action != 0) object["action"] = event.action;
+  if (event.kind == EventKind::kScore) object["points"] = event.points;
   if (!event.detail.empty()) object["detail"] = event.detail;
   if (!event.jumps.empty()) object["jumps"] = describe_all(event.jumps);
   return line_of(object);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "language/role.hpp"
 #include "session/clock.hpp"
 #include "session/path.hpp"
 #include "store/recorder.hpp"
@@ -48,6 +49,9 @@ Result<Blueprint> Blueprint::check(const v1::CreateSessionRequest& request) {
   Result<Model> model = load(request);
   if (!model) return model.error();
   if (auto runnable = require_scenario(*model); !runnable) return runnable.error();
+  const Result<const Role*> role = find_role(*model->program, request.role());
+  if (!role) return role.error();
+  setup.role = name_of(*role);
   Result<Sampling> sampling = check_recording(request.recording(), *model);
   if (!sampling) return sampling.error();
   setup.sampling = std::move(*sampling);

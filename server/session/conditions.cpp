@@ -11,8 +11,9 @@ constexpr int kMaxChanges = 256;
 
 }  // namespace
 
-Result<std::shared_ptr<const Script>> check_condition(const Simulation& simulation, const std::string& text) {
-  auto script = check_expression(simulation.program(), {"condition", text}, simulation.added_parts());
+Result<std::shared_ptr<const Script>> check_condition(const Simulation& simulation, const std::string& text,
+                                                      const Role* role) {
+  auto script = check_expression(simulation.program(), {"condition", text}, simulation.added_parts(), role);
   if (!script) return script;
   const Expression& expression = *(*script)->expression;
   if (expression.type.kind == Type::Kind::kBool && expression.type.size == 0) return script;
@@ -24,10 +25,11 @@ std::string parenthesised(const std::string& expression) {
   return "(" + expression + (expression.find("//") == std::string::npos ? ")" : "\n)");
 }
 
-Result<RegisteredCondition> RegisteredCondition::create(const Simulation& simulation, const std::string& text) {
-  const auto condition = check_condition(simulation, text);
+Result<RegisteredCondition> RegisteredCondition::create(const Simulation& simulation, const std::string& text,
+                                                        const Role* role) {
+  const auto condition = check_condition(simulation, text, role);
   if (!condition) return condition.error();
-  const auto opposite = check_condition(simulation, "not " + parenthesised(text));
+  const auto opposite = check_condition(simulation, "not " + parenthesised(text), role);
   if (!opposite) return opposite.error();
   RegisteredCondition registered;
   registered.condition_ = *condition;

@@ -11,10 +11,10 @@ namespace {
 constexpr std::size_t kMaxAnswers = 1024;
 constexpr std::size_t kMaxIdBytes = 128;
 
-/// Of the action alone, since a client may have had to join again before it retries.
-std::size_t fingerprint(v1::ActRequest request) {
+/// Of the action and the role alone, since a client may have had to join again before it retries.
+std::size_t fingerprint(v1::ActRequest request, std::string_view role) {
   request.clear_session_id();
-  request.clear_participant_id();
+  request.set_participant_id(std::string(role));
   std::string bytes;
   {
     google::protobuf::io::StringOutputStream output(&bytes);
@@ -27,13 +27,13 @@ std::size_t fingerprint(v1::ActRequest request) {
 
 }  // namespace
 
-Result<v1::ActResponse> FirstAnswers::once(const v1::ActRequest& request,
+Result<v1::ActResponse> FirstAnswers::once(const v1::ActRequest& request, std::string_view role,
                                            const std::function<Result<v1::ActResponse>()>& act) {
   const std::string& id = request.request_id();
   if (id.empty()) return act();
   if (id.size() > kMaxIdBytes) return Error{Reason::kInvalidArgument, "a request_id is at most 128 bytes"};
   if (const auto known = answers_.find(id); known != answers_.end()) {
-    if (known->second.fingerprint == fingerprint(request)) return known->second.response;
+    if (known->second.fingerprint == fingerprint(request, role)) return known->second.response;
     return Error{Reason::kInvalidArgument, "the request_id " + quote(id) + " was used for a different request"};
   }
 
@@ -45,7 +45,7 @@ Result<v1::ActResponse> FirstAnswers::once(const v1::ActRequest& request,
     order_.pop_front();
   }
   order_.push_back(id);
-  answers_.emplace(id, Answer{fingerprint(request), response});
+  answers_.emplace(id, Answer{fingerprint(request, role), response});
   return response;
 }
 

@@ -13,8 +13,9 @@ namespace isqs {
 /// The answers to recent requests, so that a retry does nothing twice.
 class FirstAnswers {
  public:
-  /// The first answer to a request with this `request_id`, or else what `act` gives.
-  Result<v1::ActResponse> once(const v1::ActRequest& request, const std::function<Result<v1::ActResponse>()>& act);
+  /// The first answer to a request with this `request_id`, or else what `act` gives. It goes only to the same role.
+  Result<v1::ActResponse> once(const v1::ActRequest& request, std::string_view role,
+                               const std::function<Result<v1::ActResponse>()>& act);
 
  private:
   struct Answer {

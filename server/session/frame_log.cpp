@@ -29,13 +29,29 @@ void FrameLog::Tracked<Message>::update(Message fresh, std::uint64_t revision) {
   changed = revision;
 }
 
-void FrameLog::add_news(std::span<const Event> events, std::span<const ActionId> actions) {
-  last_news_ = ++revision_;
-  for (const Event& event : events) {
-    remember(to_message(event, ++last_sequence_));
-    if (event.action != 0) remember(event.action);
+void FrameLog::observe(const Simulation& simulation, std::span<const Event> events, std::span<const ActionId> actions,
+                       bool urgent) {
+  revise();
+  bool news = std::exchange(stopped_, simulation.stopped().has_value()) != simulation.stopped().has_value();
+  for (const Event& whole : events) {
+    const std::optional<Event> event = sight_.filter(whole, simulation.added_parts());
+    if (!event) continue;
+    remember(to_message(*event, ++last_sequence_));
+    if (event->action != 0) remember(event->action);
+    news = true;
   }
   for (const ActionId action : actions) remember(action);
+  if (news || urgent || !actions.empty()) last_news_ = revision_;
+}
+
+void FrameLog::add_news() {
+  revise();
+  last_news_ = revision_;
+}
+
+void FrameLog::revise() {
+  // A count of all changes would tell a role how much goes on out of its sight.
+  if (std::exchange(revision_shown_, false) || sees_everything(role())) ++revision_;
 }
 
 void FrameLog::remember(std::variant<v1::Event, ActionId> item) {
@@ -53,7 +69,7 @@ Result<void> FrameLog::check(const Simulation& simulation, const v1::Selection& 
     for_each_within(slots_, path, [&](const std::string&, const Slot&) { found = true; });
     if (found) continue;
     // A variable of a mode that is not in force is known only to the checker.
-    const auto checked = check_expression(simulation.program(), {"selection", path}, simulation.added_parts());
+    const auto checked = check_expression(simulation.program(), {"selection", path}, simulation.added_parts(), role());
     if (is_path(path) && checked && (*checked)->expression->kind == Expression::Kind::kMember) continue;
     return Error{Reason::kUnknownName, "there is no part, port or variable " + quote(path) + " to select"};
   }
@@ -62,12 +78,13 @@ Result<void> FrameLog::check(const Simulation& simulation, const v1::Selection& 
 
 v1::Frame FrameLog::frame(const Simulation& simulation, const v1::Selection& selection, std::uint64_t after) {
   if (after < oldest_resumable_ || after > revision_) after = 0;
+  revision_shown_ = true;
   v1::Frame frame;
   frame.set_number(revision_);
   frame.set_full(after == 0);
   frame.set_time(simulation.time());
   frame.set_last_event_sequence(last_sequence_);
-  if (simulation.stopped()) *frame.mutable_stopped() = to_message(*simulation.stopped());
+  if (simulation.stopped()) *frame.mutable_stopped() = to_message(as_seen_by(role(), *simulation.stopped()));
 
   if (!selection.events_only()) {
     refresh_structure(simulation);
@@ -76,7 +93,8 @@ v1::Frame FrameLog::frame(const Simulation& simulation, const v1::Selection& sel
     add_parts(selection, after, frame);
   }
 
-  if (std::exchange(situation_read_, revision_) != revision_) situation_.update(situation_of(simulation), revision_);
+  if (std::exchange(situation_read_, revision_) != revision_)
+    situation_.update(situation_of(simulation, role()), revision_);
   if (situation_.changed > after) *frame.mutable_situation() = situation_.message;
 
   if (frame.full()) {
@@ -91,7 +109,7 @@ void FrameLog::refresh_structure(const Simulation& simulation) {
   if (std::exchange(structure_version_, simulation.structure_version()) == simulation.structure_version()) return;
   for (auto& [path, slot] : slots_) slot.declaration = nullptr;
   std::set<std::string> listed;
-  for (const PartInfo& part : simulation.parts()) {
+  for (const PartInfo& part : parts_seen_by(role(), simulation)) {
     listed.insert(part.path);
     parts_[part.path].update(to_message(part), revision_);
     for (const VariableInfo& variable : part.variables) {

@@ -8,25 +8,30 @@
 #include <variant>
 #include <vector>
 
-#include "actions/simulation.hpp"
+#include "actions/sight.hpp"
 #include "isqs/v1/world.pb.h"
 
 namespace isqs {
 
-/// Remembers in which revision of a session each thing last changed.
+/// Remembers in which revision of a session each thing that one role sees last changed.
 ///
 /// So all that a watcher needs is the number of its last frame: a slow one gets merged frames, and one that comes back
 /// resumes, with no queue for either. Values are read only when a frame asks for them.
 class FrameLog {
  public:
+  FrameLog(const Role* role, std::shared_ptr<const Program> program) : sight_(role, std::move(program)) {}
+
+  const Role* role() const { return sight_.role(); }
   /// Grows with every change.
   std::uint64_t revision() const { return revision_; }
   /// The last revision in which more happened than time passing.
   std::uint64_t last_news() const { return last_news_; }
 
   // One of these must follow every change to the simulation.
-  void time_passed() { ++revision_; }
-  void add_news(std::span<const Event> events = {}, std::span<const ActionId> actions = {});
+  /// `actions` are scripts that began or ended, and that the role may know of. `urgent` makes it news in any case.
+  void observe(const Simulation& simulation, std::span<const Event> events, std::span<const ActionId> actions,
+               bool urgent);
+  void add_news();
 
   /// Fails if a path names nothing.
   Result<void> check(const Simulation& simulation, const v1::Selection& selection);
@@ -56,12 +61,16 @@ class FrameLog {
     std::variant<v1::Event, ActionId> item;
   };
 
+  void revise();
   void remember(std::variant<v1::Event, ActionId> item);
   void refresh_structure(const Simulation& simulation);
   void add_values(const Simulation& simulation, const std::string& within, std::uint64_t after, v1::Frame& frame);
   void add_parts(const v1::Selection& selection, std::uint64_t after, v1::Frame& frame) const;
   void add_news_since(std::uint64_t after, v1::Frame& frame) const;
 
+  Sight sight_;
+  bool stopped_ = false;
+  bool revision_shown_ = false;
   std::uint64_t revision_ = 1;
   std::uint64_t last_news_ = 1;
   std::uint64_t oldest_resumable_ = 1;

@@ -118,7 +118,7 @@ std::optional<double> constant(const ExpressionPtr& expression) {
   return std::nullopt;
 }
 
-v1::ActionDefinition describe(const Action& action) {
+v1::ActionDefinition describe(const Action& action, const Program& program, const Role* role) {
   v1::ActionDefinition message;
   message.set_name(action.name);
   message.set_doc(action.doc);
@@ -127,7 +127,10 @@ v1::ActionDefinition describe(const Action& action) {
     v1::ActionDefinition::Parameter* added = message.add_parameters();
     added->set_name(parameter.name);
     *added->mutable_type() = to_message(parameter.type);
-    if (parameter.fallback) added->set_default_expression(std::string(source_text(parameter.fallback->location)));
+    if (const ExpressionPtr& fallback = parameter.fallback) {
+      const bool seen = sees_expression(role, program, *fallback, "");
+      added->set_default_expression(std::string(seen ? source_text(fallback->location) : "..."));
+    }
     if (const auto low = constant(parameter.low)) added->set_low(*low);
     if (const auto high = constant(parameter.high)) added->set_high(*high);
   }
@@ -137,15 +140,15 @@ v1::ActionDefinition describe(const Action& action) {
 
 }  // namespace
 
-Result<v1::ActResponse> sense(const Simulation& simulation, const v1::SensoryAction& action) {
+Result<v1::ActResponse> sense(const Simulation& simulation, const v1::SensoryAction& action, const Role* role) {
   if (action.expressions().empty()) return Error{Reason::kInvalidArgument, "a sensory action needs an expression"};
   v1::ActResponse response;
   response.set_time(simulation.time());
   for (const std::string& text : action.expressions()) {
-    const auto script = check_expression(simulation.program(), {"expression", text}, simulation.added_parts());
+    const auto script = check_expression(simulation.program(), {"expression", text}, simulation.added_parts(), role);
     if (!script) return script.error();
     const auto reading = simulation.read(**script, simulation.time());
-    if (!reading) return reading.error();
+    if (!reading) return as_seen_by(role, reading.error());
     const Type& type = (*script)->expression->type;
     v1::Reading* added = response.add_readings();
     added->set_expression(text);
@@ -172,11 +175,22 @@ Result<v1::ActResponse> answer(const Simulation& simulation, const v1::Cognitive
   return response;
 }
 
-v1::Description describe(const Simulation& simulation) {
+v1::Description describe(const Simulation& simulation, const Role* role) {
   v1::Description message;
-  for (const PartInfo& part : simulation.parts()) *message.add_parts() = describe(part);
-  for (const Action* action : simulation.program()->vocabulary) *message.add_actions() = describe(*action);
-  for (const GoalInfo& goal : simulation.goals()) *message.add_goals() = to_message(goal);
+  for (const PartInfo& part : parts_seen_by(role, simulation)) *message.add_parts() = describe(part);
+  const Program& program = *simulation.program();
+  for (const Action* action : program.vocabulary) {
+    if (may_run(role, *action)) *message.add_actions() = describe(*action, program, role);
+  }
+  for (const GoalInfo& goal : goals_seen_by(role, simulation)) *message.add_goals() = to_message(goal);
+  v1::RoleDefinition* instructor = message.add_roles();
+  instructor->set_name(std::string(kInstructor));
+  instructor->set_doc("Does, sees and asks everything.");
+  for (const auto& other : program.roles) {
+    v1::RoleDefinition* added = message.add_roles();
+    added->set_name(other->name);
+    added->set_doc(other->doc);
+  }
   return message;
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 /// What messages call a client's statements.
 constexpr const char* kSourceName = "statements";
-constexpr std::size_t kMaxResults = 2048;
+constexpr std::size_t kMaxOrigins = 2048;
 
 const Type* result_of(const Script& script) {
   if (script.statements.empty()) return nullptr;
@@ -27,42 +27,61 @@ const Type* result_of(const Script& script) {
 
 JournalledWorld::JournalledWorld(Simulation simulation, std::optional<Recorder> recorder)
     : simulation_(std::move(simulation)), recorder_(std::move(recorder)) {
+  logs_.emplace_back(nullptr, simulation_.program());
+  for (const auto& role : simulation_.program()->roles) logs_.emplace_back(role.get(), simulation_.program());
   for (const ActionInfo& action : simulation_.running_actions()) {
     if (action.name.empty()) scripts_.push_back(action.id);
   }
   observe(true);
 }
 
-Result<JournalledWorld> JournalledWorld::fork(const std::string& id) {
+Result<JournalledWorld> JournalledWorld::fork(const std::string& id, const Role* role) {
   std::optional<Recorder> recorder;
   if (recorder_) {
-    auto forked = recorder_->fork(id);
+    auto forked = recorder_->fork(id, std::string(name_of(role)));
     if (!forked) return forked.error();
     recorder = std::move(*forked);
   }
   JournalledWorld copy(simulation_, std::move(recorder));
-  copy.results_ = results_;
+  copy.origins_ = origins_;
   return copy;
 }
 
-Result<ActionId> JournalledWorld::start(const std::string& statements, const std::string& runner) {
-  const auto script = check_statements(simulation_.program(), {kSourceName, statements}, simulation_.added_parts());
+Result<ActionId> JournalledWorld::start(const std::string& statements, const std::string& runner, const Role* role) {
+  const auto script =
+      check_statements(simulation_.program(), {kSourceName, statements}, simulation_.added_parts(), role);
   if (!script) return script.error();
   if (auto kept = journal({.runner = runner, .source = kSourceName, .text = statements}); !kept) return kept.error();
   const ActionId id = simulation_.start(*script, runner);
-  if (const Type* result = result_of(**script)) {
-    if (results_.size() == kMaxResults) results_.erase(results_.begin());
-    results_.emplace(id, *result);
-  }
+  note_script(id, role, result_of(**script));
   observe(true, id);
   return id;
 }
 
-Result<ActionId> JournalledWorld::start_demonstration(const std::string& runner) {
+Result<ActionId> JournalledWorld::start_demonstration(const std::string& runner, const Role* role) {
+  const std::shared_ptr<const Program>& program = simulation_.program();
+  if (!check_within(role, {.program = program, .statements = program->scenario->script}))
+    return not_allowed(role, "do all that the demonstration does");
   if (auto kept = journal({.kind = JournalEntry::Kind::kDemonstration, .runner = runner}); !kept) return kept.error();
   const ActionId id = simulation_.start_demonstration(runner);
+  note_script(id, role, nullptr);
   observe(true, id);
   return id;
+}
+
+void JournalledWorld::note_script(ActionId id, const Role* role, const Type* result) {
+  if (origins_.size() >= kMaxOrigins + scripts_.size()) {
+    origins_.erase(std::ranges::find_if(
+        origins_, [&](const auto& entry) { return std::ranges::find(scripts_, entry.first) == scripts_.end(); }));
+  }
+  origins_[id] = {role, result != nullptr ? std::optional(*result) : std::nullopt};
+}
+
+bool JournalledWorld::knows_of(const Role* role, const ActionInfo& action) const {
+  if (sees_everything(role)) return true;
+  if (!action.name.empty()) return sees_action(role, action.name, action.runner);
+  const auto origin = origins_.find(action.id);
+  return origin != origins_.end() && origin->second.role == role;
 }
 
 Result<void> JournalledWorld::cancel(ActionId id) {
@@ -89,10 +108,11 @@ Result<void> JournalledWorld::release(const std::string& runner) {
   return {};
 }
 
-Result<v1::Action> JournalledWorld::action(ActionId id) const {
+Result<v1::Action> JournalledWorld::action(ActionId id, const Role* role) const {
   const std::optional<ActionInfo> action = simulation_.action(id);
-  if (!action) return Error{Reason::kActionNotFound, fmt::format("there is no action {}, or it ended long ago", id)};
-  return to_message(*action, result_type(*action));
+  if (!action || !knows_of(role, *action))
+    return Error{Reason::kActionNotFound, fmt::format("there is no action {}, or it ended long ago", id)};
+  return to_message(as_seen_by(role, *action), result_type(*action, role));
 }
 
 bool JournalledWorld::running(ActionId id) const {
@@ -100,11 +120,13 @@ bool JournalledWorld::running(ActionId id) const {
   return action && action->state == ActionState::kRunning;
 }
 
-const Type* JournalledWorld::result_type(const ActionInfo& action) const {
-  if (const auto script = results_.find(action.id); script != results_.end()) return &script->second;
+const Type* JournalledWorld::result_type(const ActionInfo& action, const Role* role) const {
+  if (const auto origin = origins_.find(action.id); origin != origins_.end())
+    return origin->second.result ? &*origin->second.result : nullptr;
   const auto& vocabulary = simulation_.program()->vocabulary;
   const auto named = std::ranges::find(vocabulary, action.name, &Action::name);
-  return named != vocabulary.end() && (*named)->returns ? &(*named)->result : nullptr;
+  if (named == vocabulary.end() || !(*named)->returns) return nullptr;
+  return sees_everything(role) || may_run(role, **named) ? &(*named)->result : nullptr;
 }
 
 double JournalledWorld::approach(double until) {
@@ -113,12 +135,18 @@ double JournalledWorld::approach(double until) {
 
 void JournalledWorld::advance(double until) { observe(!simulation_.advance(until)); }
 
-v1::Frame JournalledWorld::frame(const v1::Selection& selection, std::uint64_t after) {
-  v1::Frame frame = log_.frame(simulation_, selection, after);
+FrameLog& JournalledWorld::log(const Role* role) { return *std::ranges::find(logs_, role, &FrameLog::role); }
+
+void JournalledWorld::add_news() {
+  for (FrameLog& log : logs_) log.add_news();
+}
+
+v1::Frame JournalledWorld::frame(const Role* role, const v1::Selection& selection, std::uint64_t after) {
+  v1::Frame frame = log(role).frame(simulation_, selection, after);
   google::protobuf::RepeatedPtrField<v1::Action> listed;
   listed.Swap(frame.mutable_actions());
   for (const v1::Action& bare : listed) {
-    if (auto whole = action(bare.id())) *frame.add_actions() = std::move(*whole);
+    if (auto whole = action(bare.id(), role)) *frame.add_actions() = std::move(*whole);
   }
   return frame;
 }
@@ -152,10 +180,10 @@ void JournalledWorld::observe(bool news, ActionId started) {
     return true;
   });
 
-  if (news || !events.empty() || !changed.empty()) {
-    log_.add_news(events, changed);
-  } else {
-    log_.time_passed();
+  for (FrameLog& log : logs_) {
+    std::vector<ActionId> known = changed;
+    std::erase_if(known, [&](ActionId script) { return !knows_of(log.role(), {.id = script}); });
+    log.observe(simulation_, events, known, news && sees_everything(log.role()));
   }
 }
 

@@ -16,20 +16,21 @@ class JournalledWorld {
  public:
   /// With no recorder, nothing is stored.
   JournalledWorld(Simulation simulation, std::optional<Recorder> recorder);
-  /// A copy that is stored, if this one is, as the session `id`.
-  Result<JournalledWorld> fork(const std::string& id);
+  /// A copy that is stored, if this one is, as the session `id` with that default role.
+  Result<JournalledWorld> fork(const std::string& id, const Role* role);
 
   const Simulation& simulation() const { return simulation_; }
   double time() const { return simulation_.time(); }
 
   // If one of these fails, nothing has changed.
-  Result<ActionId> start(const std::string& statements, const std::string& runner);
-  Result<ActionId> start_demonstration(const std::string& runner);
+  Result<ActionId> start(const std::string& statements, const std::string& runner, const Role* role);
+  Result<ActionId> start_demonstration(const std::string& runner, const Role* role);
   Result<void> cancel(ActionId id);
   /// Cancels all that runs under that name.
   Result<void> release(const std::string& runner);
 
-  Result<v1::Action> action(ActionId id) const;
+  /// One that the role may not know of is not found.
+  Result<v1::Action> action(ActionId id, const Role* role) const;
   bool running(ActionId id) const;
 
   double horizon() { return simulation_.horizon(); }
@@ -38,8 +39,10 @@ class JournalledWorld {
   /// If the world stops on the way, `simulation().stopped()` says why.
   void advance(double until);
 
-  FrameLog& log() { return log_; }
-  v1::Frame frame(const v1::Selection& selection, std::uint64_t after);
+  FrameLog& log(const Role* role);
+  /// Has every watcher sent a frame at once.
+  void add_news();
+  v1::Frame frame(const Role* role, const v1::Selection& selection, std::uint64_t after);
 
   bool stored() const { return recorder_.has_value(); }
   /// Whether events or values wait to be stored, and whether so many do that it should be now.
@@ -49,19 +52,28 @@ class JournalledWorld {
   Result<void> close();
 
  private:
+  /// What the simulation does not keep of a client's script.
+  struct Origin {
+    const Role* role = nullptr;
+    std::optional<Type> result;
+  };
+
   Result<void> journal(JournalEntry entry);
-  /// `news` says that watchers should hear at once. `started` is the script that the change began, if any.
+  /// `news` says that watchers who see everything should hear at once. `started` is the script that the change began,
+  /// if any.
   void observe(bool news, ActionId started = 0);
-  const Type* result_type(const ActionInfo& action) const;
+  void note_script(ActionId id, const Role* role, const Type* result);
+  bool knows_of(const Role* role, const ActionInfo& action) const;
+  const Type* result_type(const ActionInfo& action, const Role* role) const;
 
   Simulation simulation_;
   std::optional<Recorder> recorder_;
-  FrameLog log_;
+  std::vector<FrameLog> logs_;  ///< One for each role.
   bool unsaved_ = false;
   /// Those that are running. They have no name, and so no events that would tell of their end.
   std::vector<ActionId> scripts_;
-  /// Of the recent scripts that return something.
-  std::map<ActionId, Type> results_;
+  /// Of those, and of the recent ones that have ended.
+  std::map<ActionId, Origin> origins_;
 };
 
 }  // namespace isqs

@@ -140,6 +140,7 @@ v1::Event to_message(const Event& event, std::int64_t sequence) {
   message.set_hazard(event.hazard);
   message.set_action_id(event.action);
   message.set_detail(event.detail);
+  message.set_points(event.points);
   for (const Jump& jump : event.jumps) {
     v1::Event::Jump* added = message.add_jumps();
     added->set_variable(jump.variable);
@@ -196,17 +197,23 @@ v1::Action to_message(const ActionInfo& action, const Type* result) {
   return message;
 }
 
-v1::Situation situation_of(const Simulation& simulation) {
+v1::Situation situation_of(const Simulation& simulation, const Role* role) {
   v1::Situation message;
-  for (const ProcessInfo& process : simulation.processes()) {
+  for (const ProcessInfo& process : processes_seen_by(role, simulation)) {
     v1::Process* added = message.add_processes();
     added->set_name(process.definition->name);
     append(added->mutable_participants(), process.participants);
     added->set_hazard(process.definition->hazard);
     added->set_since(process.since);
   }
-  for (const GoalInfo& goal : simulation.goals()) *message.add_goals() = to_message(goal);
-  append(message.mutable_facts(), simulation.facts());
+  for (const GoalInfo& goal : goals_seen_by(role, simulation)) *message.add_goals() = to_message(goal);
+  append(message.mutable_facts(), facts_seen_by(role, simulation));
+  message.set_score(simulation.score());
+  if (const std::optional<Verdict>& verdict = simulation.verdict()) {
+    message.mutable_verdict()->set_passed(verdict->passed);
+    message.mutable_verdict()->set_reason(verdict->reason);
+    message.mutable_verdict()->set_time(verdict->time);
+  }
   return message;
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "actions/simulation.hpp"
+#include "actions/sight.hpp"
 #include "isqs/v1/world.pb.h"
 
 namespace isqs {
@@ -19,7 +19,7 @@ v1::Goal to_message(const GoalInfo& goal);
 v1::PartState to_message(const PartInfo& part);
 /// `result` is the type of what it returns; null if it returns nothing.
 v1::Action to_message(const ActionInfo& action, const Type* result);
-v1::Situation situation_of(const Simulation& simulation);
+v1::Situation situation_of(const Simulation& simulation, const Role* role);
 
 template <class Repeated, class Range>
 void append(Repeated* field, const Range& values) {

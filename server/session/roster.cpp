@@ -10,7 +10,6 @@ namespace isqs {
 namespace {
 
 constexpr std::size_t kMaxNameBytes = 100;
-constexpr const char* kInstructor = "instructor";
 
 std::string unguessable_id() {
   std::random_device random;
@@ -25,13 +24,12 @@ Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, cons
   if (wanted.size() > kMaxNameBytes || std::ranges::any_of(wanted, [](unsigned char c) { return c < ' '; })) {
     return Error{Reason::kInvalidArgument, fmt::format("a name is one line of at most {} bytes", kMaxNameBytes)};
   }
-  if (!request.role().empty() && request.role() != kInstructor) {
-    return Error{Reason::kUnknownName, "there is no role " + quote(request.role()) + "; join as `instructor`"};
-  }
+  const Result<const Role*> role = request.role().empty() ? usual_ : find_role(*simulation.program(), request.role());
+  if (!role) return role.error();
   const auto timeout = timeout_from("idle_timeout", request.has_idle_timeout(), request.idle_timeout());
   if (!timeout) return timeout.error();
 
-  std::set<std::string> taken = {kAnonymous};
+  std::set<std::string> taken = {kAnonymous, "setup"};
   for (const auto& [id, member] : members_) taken.insert(member.participant.name());
   for (const ActionInfo& action : simulation.running_actions()) taken.insert(action.runner);
   std::string name = wanted;
@@ -40,10 +38,10 @@ Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, cons
   v1::Participant participant;
   participant.set_id(unguessable_id());
   participant.set_name(name);
-  participant.set_role(kInstructor);
+  participant.set_role(std::string(name_of(*role)));
   participant.set_stepper(request.stepper());
   *participant.mutable_idle_timeout() = *timeout;
-  members_[participant.id()] = {.participant = participant, .last_seen = now};
+  members_[participant.id()] = {.participant = participant, .role = *role, .last_seen = now};
   return participant;
 }
 
@@ -77,6 +75,11 @@ const v1::Participant* Roster::find(const std::string& id) const {
 std::string Roster::runner(const std::string& id) const {
   const v1::Participant* participant = find(id);
   return participant != nullptr ? participant->name() : kAnonymous;
+}
+
+const Role* Roster::role(const std::string& id) const {
+  const auto member = members_.find(id);
+  return member != members_.end() ? member->second.role : usual_;
 }
 
 std::vector<std::string> Roster::names() const {

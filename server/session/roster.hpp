@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "actions/simulation.hpp"
+#include "actions/sight.hpp"
 #include "isqs/v1/simulator.pb.h"
 #include "session/wall_time.hpp"
 
@@ -19,6 +19,9 @@ inline constexpr const char* kAnonymous = "anonymous";
 /// stands for a client that has not joined, which is always there.
 class Roster {
  public:
+  /// `usual` is the role of the clients that name none.
+  explicit Roster(const Role* usual) : usual_(usual) {}
+
   /// The name is one that nobody has and under which nothing runs, since actions are released by name.
   Result<v1::Participant> join(const v1::JoinSessionRequest& request, const Simulation& simulation, WallTime now);
   void remove(const std::string& id) { members_.erase(id); }
@@ -31,6 +34,7 @@ class Roster {
   /// Null for an id that is empty or not there.
   const v1::Participant* find(const std::string& id) const;
   std::string runner(const std::string& id) const;
+  const Role* role(const std::string& id) const;
   std::vector<std::string> names() const;
 
   std::vector<v1::Participant> gone(WallTime now) const;
@@ -39,12 +43,14 @@ class Roster {
  private:
   struct Member {
     v1::Participant participant;
+    const Role* role = nullptr;
     int open_calls = 0;
     WallTime last_seen;
 
     WallTime departure() const { return open_calls > 0 ? kNever : last_seen + span_of(participant.idle_timeout()); }
   };
 
+  const Role* usual_;
   std::map<std::string, Member> members_;
 };
 

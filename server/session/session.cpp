@@ -32,7 +32,9 @@ Session::Session(ThreadPool& pool, v1::Session identity, JournalledWorld world, 
     : identity_(std::move(identity)),
       strand_(pool),
       world_(std::move(world)),
-      clock_(clock, world_->time(), wall_time()) {}
+      clock_(clock, world_->time(), wall_time()),
+      roster_(*find_role(*world_->simulation().program(), identity_.role())),
+      finished_(world_->simulation().verdict().has_value()) {}
 
 /// Does `work` on the strand, replies with its result, and then sees to whatever follows from it.
 template <class T, class Work>
@@ -57,18 +59,26 @@ Result<void> Session::admit(const std::string& participant, const Job& work) {
   }
 }
 
-void Session::get(Reply<v1::Session> reply) {
-  strand_.post([self = shared_from_this(), reply = std::move(reply)] { reply(self->summary()); });
+void Session::get(const std::string& participant, Reply<v1::Session> reply) {
+  strand_.post([self = shared_from_this(), participant, reply = std::move(reply)] {
+    const Result<void> there = self->world_ ? self->roster_.greet(participant, wall_time()) : Result<void>{};
+    reply(there ? Result<v1::Session>(self->summary(participant)) : there.error());
+  });
 }
 
-void Session::fork(std::string id, Reply<JournalledWorld> reply) {
-  submit("", std::move(reply), [this, id = std::move(id)] { return world_->fork(id); });
+void Session::fork(const std::string& participant, std::string id, Reply<Fork> reply) {
+  submit(participant, std::move(reply), [this, participant, id = std::move(id)]() -> Result<Fork> {
+    const Role* role = roster_.role(participant);
+    Result<JournalledWorld> copy = world_->fork(id, role);
+    if (!copy) return copy.error();
+    return Fork{std::move(*copy), role};
+  });
 }
 
 void Session::end(Error why, Reply<v1::Session> reply) {
   strand_.post([self = shared_from_this(), why = std::move(why), reply = std::move(reply)] {
     const Result<void> closed = self->finish(why);
-    reply(closed ? Result<v1::Session>(self->summary()) : closed.error());
+    reply(closed ? Result<v1::Session>(self->summary("")) : closed.error());
   });
 }
 
@@ -95,21 +105,24 @@ void Session::leave(const v1::LeaveSessionRequest& request, Reply<Empty> reply) 
 }
 
 void Session::act(const v1::ActRequest& request, Reply<v1::ActResponse> reply) {
-  submit(request.participant_id(), std::move(reply),
-         [this, request] { return first_answers_.once(request, [&] { return perform(request); }); });
+  submit(request.participant_id(), std::move(reply), [this, request] {
+    return first_answers_.once(request, name_of(roster_.role(request.participant_id())),
+                               [&] { return perform(request); });
+  });
 }
 
 Result<v1::ActResponse> Session::perform(const v1::ActRequest& request) {
   if (clock_.real_time()) pass_time();
-  if (request.has_sensory()) return sense(world_->simulation(), request.sensory());
+  const Role* role = roster_.role(request.participant_id());
+  if (request.has_sensory()) return sense(world_->simulation(), request.sensory(), role);
   if (request.has_cognitive()) return answer(world_->simulation(), request.cognitive());
 
   const Result<ActionId> id = start_action(request);
   if (!id) return id.error();
   notice_instant();
   const std::optional<ActionInfo> info = world_->simulation().action(*id);
-  if (info && info->state == ActionState::kFailed) return info->error;
-  Result<v1::Action> action = world_->action(*id);
+  if (info && info->state == ActionState::kFailed) return as_seen_by(role, info->error);
+  Result<v1::Action> action = world_->action(*id, role);
   if (!action) return action.error();
   v1::ActResponse response;
   response.set_time(world_->time());
@@ -119,42 +132,52 @@ Result<v1::ActResponse> Session::perform(const v1::ActRequest& request) {
 
 Result<ActionId> Session::start_action(const v1::ActRequest& request) {
   const std::string runner = roster_.runner(request.participant_id());
-  if (request.operational().has_demonstrate()) return world_->start_demonstration(runner);
+  const Role* role = roster_.role(request.participant_id());
+  if (request.operational().has_demonstrate()) return world_->start_demonstration(runner, role);
   Result<std::string> text = Error{Reason::kInvalidArgument, "the request holds no action"};
   if (request.has_statements()) text = request.statements();
-  if (request.has_operational()) text = statement_text(world_->simulation(), request.operational());
-  if (request.has_structural()) text = statement_text(world_->simulation(), request.structural());
+  if (request.has_operational()) text = statement_text(world_->simulation(), request.operational(), role);
+  if (request.has_structural()) text = statement_text(world_->simulation(), request.structural(), role);
   if (!text) return text.error();
   spdlog::debug("session {}: {} at {} s: {}", identity_.id(), quote(runner), world_->time(), quote(*text));
-  return world_->start(*text, runner);
+  return world_->start(*text, runner, role);
 }
 
 void Session::get_action(const v1::GetActionRequest& request, Reply<v1::Action> reply) {
-  submit(request.participant_id(), std::move(reply), [this, id = request.action_id()] { return world_->action(id); });
+  submit(request.participant_id(), std::move(reply),
+         [this, request] { return world_->action(request.action_id(), roster_.role(request.participant_id())); });
 }
 
 void Session::cancel_action(const v1::CancelActionRequest& request, Reply<v1::Action> reply) {
-  submit(request.participant_id(), std::move(reply), [this, id = request.action_id()]() -> Result<v1::Action> {
-    if (clock_.real_time()) pass_time();
-    if (auto cancelled = world_->cancel(id); !cancelled) return cancelled.error();
-    notice_instant();
-    return world_->action(id);
-  });
+  submit(request.participant_id(), std::move(reply), [this, request] { return cancel(request); });
+}
+
+Result<v1::Action> Session::cancel(const v1::CancelActionRequest& request) {
+  if (clock_.real_time()) pass_time();
+  const Role* role = roster_.role(request.participant_id());
+  Result<v1::Action> action = world_->action(request.action_id(), role);
+  if (!action || action->state() != v1::Action::RUNNING) return action;
+  if (!does_everything(role) && (!does_anything(role) || action->runner() != roster_.runner(request.participant_id())))
+    return not_allowed(role, "cancel what somebody else runs");
+  if (auto cancelled = world_->cancel(request.action_id()); !cancelled) return cancelled.error();
+  notice_instant();
+  return world_->action(request.action_id(), role);
 }
 
 void Session::set_clock(const v1::SetClockRequest& request, Reply<v1::Session> reply) {
-  submit(request.participant_id(), std::move(reply), [this, wanted = request.clock()]() -> Result<v1::Session> {
-    const Result<v1::Clock> clock = check_clock(wanted, false);
+  submit(request.participant_id(), std::move(reply), [this, request]() -> Result<v1::Session> {
+    const Result<v1::Clock> clock = check_clock(request.clock(), false);
     if (!clock) return clock.error();
     if (clock_.real_time()) pass_time();
     clock_.set(*clock, world_->time(), wall_time());
-    world_->log().add_news();
-    return summary();
+    world_->add_news();
+    return summary(request.participant_id());
   });
 }
 
 void Session::describe(const v1::DescribeRequest& request, Reply<v1::Description> reply) {
-  submit(request.participant_id(), std::move(reply), [this] { return isqs::describe(world_->simulation()); });
+  submit(request.participant_id(), std::move(reply),
+         [this, request] { return isqs::describe(world_->simulation(), roster_.role(request.participant_id())); });
 }
 
 void Session::save(Reply<Empty> reply) {
@@ -167,8 +190,10 @@ void Session::save(Reply<Empty> reply) {
 
 void Session::wait_action(Ticket ticket, const v1::WaitActionRequest& request, Reply<v1::Action> reply) {
   const Reply<Empty> on_refusal = refusals_to(reply);
-  submit(request.participant_id(), on_refusal, [this, ticket, request, reply = std::move(reply)] {
-    waits_[ticket] = {request.action_id(), reply};
+  submit(request.participant_id(), on_refusal, [this, ticket, request, reply = std::move(reply)]() -> Result<Empty> {
+    const Role* role = roster_.role(request.participant_id());
+    if (const auto action = world_->action(request.action_id(), role); !action) return action.error();
+    waits_[ticket] = {request.action_id(), role, reply};
     open_call(ticket, {request.participant_id(), {.close = reply}});
     return Empty{};
   });
@@ -189,12 +214,14 @@ Result<void> Session::begin_advance(Ticket ticket, Advance advance) {
   if (request.limit_case() == v1::AdvanceRequest::LIMIT_NOT_SET || !std::isfinite(advance.until) || limit < 0) {
     return Error{Reason::kInvalidArgument, "an advance needs a duration or a time, which is finite and not negative"};
   }
-  if (auto known = world_->log().check(world_->simulation(), request.selection()); !known) return known;
+  advance.role = roster_.role(request.participant_id());
+  advance.after_finish = world_->simulation().verdict().has_value();
+  if (auto known = world_->log(advance.role).check(world_->simulation(), request.selection()); !known) return known;
   if (request.until_action_id() != 0) {
-    if (const auto action = world_->action(request.until_action_id()); !action) return action.error();
+    if (const auto action = world_->action(request.until_action_id(), advance.role); !action) return action.error();
   }
   if (!request.until_condition().empty()) {
-    const auto condition = check_condition(world_->simulation(), request.until_condition());
+    const auto condition = check_condition(world_->simulation(), request.until_condition(), advance.role);
     if (!condition) return condition.error();
     advance.condition = *condition;
     advance.holds_at = world_->simulation().first_time(**condition, world_->time(), world_->time());
@@ -209,7 +236,7 @@ Result<void> Session::begin_advance(Ticket ticket, Advance advance) {
 
 void Session::watch(Ticket ticket, const v1::WatchRequest& request, Outlet outlet, Reply<Empty> reply) {
   submit(request.participant_id(), std::move(reply), [this, ticket, request, outlet = std::move(outlet)] {
-    Result<Empty> begun = begin_watch(ticket, request);
+    Result<Empty> begun = begin_watch(ticket, request, roster_.role(request.participant_id()));
     if (begun) open_call(ticket, {request.participant_id(), outlet});
     return begun;
   });
@@ -221,6 +248,7 @@ void Session::attend(Ticket ticket, const v1::InteractRequest::Open& request, Ou
     const v1::Participant* known = roster_.find(request.participant_id());
     v1::JoinSessionRequest join;
     join.set_name(request.name());
+    join.set_role(request.role());
     auto participant = known != nullptr ? *known : roster_.join(join, world_->simulation(), wall_time());
     if (participant) open_call(ticket, {participant->id(), outlet, known == nullptr});
     return participant;
@@ -230,12 +258,12 @@ void Session::attend(Ticket ticket, const v1::InteractRequest::Open& request, Ou
 void Session::watch_on(Ticket ticket, const v1::WatchRequest& request, Reply<Empty> reply) {
   submit("", std::move(reply), [this, ticket, request]() -> Result<Empty> {
     if (!calls_.contains(ticket)) return Error{Reason::kCancelled, "the stream has ended"};
-    return begin_watch(ticket, request);
+    return begin_watch(ticket, request, roster_.role(calls_.at(ticket).participant));
   });
 }
 
-Result<Empty> Session::begin_watch(Ticket ticket, const v1::WatchRequest& request) {
-  Result<Watcher> watcher = Watcher::create(request, *world_);
+Result<Empty> Session::begin_watch(Ticket ticket, const v1::WatchRequest& request, const Role* role) {
+  Result<Watcher> watcher = Watcher::create(request, *world_, role);
   if (!watcher) return watcher.error();
   watchers_.insert_or_assign(ticket, std::move(*watcher));
   return Empty{};
@@ -308,13 +336,14 @@ void Session::drop_world(const Error& why) {
   spdlog::info("session {}: ended at {} s", identity_.id(), end_time_);
 }
 
-v1::Session Session::summary() const {
+v1::Session Session::summary(const std::string& participant) const {
   v1::Session summary = identity_;
   summary.set_state(world_ ? v1::Session::RUNNING : v1::Session::ENDED);
   summary.set_time(world_ ? world_->time() : end_time_);
   if (!world_) return summary;
   *summary.mutable_clock() = clock_.settings();
-  if (const auto& stopped = world_->simulation().stopped()) *summary.mutable_stopped() = to_message(*stopped);
+  if (const auto& stopped = world_->simulation().stopped())
+    *summary.mutable_stopped() = to_message(as_seen_by(roster_.role(participant), *stopped));
   append(summary.mutable_participants(), roster_.names());
   return summary;
 }

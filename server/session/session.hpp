@@ -19,21 +19,27 @@ namespace isqs {
 
 using Empty = google::protobuf::Empty;
 
+/// A copy of a session's world, and the role of whoever made it.
+struct Fork {
+  JournalledWorld world;
+  const Role* role = nullptr;
+};
+
 /// One running world, with its clock, participants and watchers.
 ///
 /// Any thread may call it. A call returns at once; its work is done on the session's strand, in the order of the
 /// calls. Time passes there too, in turns of a few milliseconds, so that no world holds up a request for long.
 class Session : public std::enable_shared_from_this<Session> {
  public:
-  /// `identity` has what never changes. The clock has been through `check_clock`.
+  /// `identity` has what never changes, with a role that the world has. The clock has been through `check_clock`.
   static std::shared_ptr<Session> start(ThreadPool& pool, v1::Session identity, JournalledWorld world,
                                         const v1::Clock& clock);
 
   const v1::Session& identity() const { return identity_; }
 
   /// It also answers once the session has ended.
-  void get(Reply<v1::Session> reply);
-  void fork(std::string id, Reply<JournalledWorld> reply);
+  void get(const std::string& participant, Reply<v1::Session> reply);
+  void fork(const std::string& participant, std::string id, Reply<Fork> reply);
   /// Closes the trace. Open calls, and all later ones, fail with `why`.
   void end(Error why, Reply<v1::Session> reply);
 
@@ -68,11 +74,14 @@ class Session : public std::enable_shared_from_this<Session> {
 
   struct Wait {
     ActionId action = 0;
+    const Role* role = nullptr;
     Reply<v1::Action> reply;
   };
 
   struct Advance {
     v1::AdvanceRequest request;
+    const Role* role = nullptr;
+    bool after_finish = false;  ///< It was asked for when the exercise had already finished.
     double until = 0;
     std::shared_ptr<const Script> condition;
     std::optional<double> holds_at;
@@ -87,15 +96,16 @@ class Session : public std::enable_shared_from_this<Session> {
   Result<void> admit(const std::string& participant, const Job& work);
   Result<v1::ActResponse> perform(const v1::ActRequest& request);
   Result<ActionId> start_action(const v1::ActRequest& request);
+  Result<v1::Action> cancel(const v1::CancelActionRequest& request);
   Result<void> begin_advance(Ticket ticket, Advance advance);
-  Result<Empty> begin_watch(Ticket ticket, const v1::WatchRequest& request);
+  Result<Empty> begin_watch(Ticket ticket, const v1::WatchRequest& request, const Role* role);
   void open_call(Ticket ticket, OpenCall call);
   OpenCall close_call(Ticket ticket);
   Result<void> dismiss(const v1::Participant& participant, bool keep_actions);
   Result<void> finish(const Error& why);
   void crash(const std::exception& fault);
   void drop_world(const Error& why);
-  v1::Session summary() const;
+  v1::Session summary(const std::string& participant) const;
 
   // Time, in turn.cpp.
   void turn();
@@ -103,6 +113,7 @@ class Session : public std::enable_shared_from_this<Session> {
   bool pass_time();
   void step(double limit);
   void notice_instant();
+  void pause_at_finish();
   void answer_waits();
   void answer_advances();
   void fail_advances(const Error& why);
@@ -130,6 +141,7 @@ class Session : public std::enable_shared_from_this<Session> {
   std::map<Ticket, Advance> advances_;
   std::map<Ticket, Watcher> watchers_;
 
+  bool finished_ = false;
   bool turn_posted_ = false;
   WallTime last_turn_;
   WallTime save_due_ = kNever;

@@ -33,6 +33,7 @@ v1::Session to_message(const StoredSession& stored) {
   message.set_time(stored.time);
   message.set_parent_id(stored.parent);
   message.set_forked_at(stored.forked_at);
+  message.set_role(stored.setup.role);
   return message;
 }
 
@@ -105,7 +106,10 @@ Result<v1::Session> Sessions::open(v1::Session identity, JournalledWorld world, 
   summary.set_state(v1::Session::RUNNING);
   summary.set_time(world.time());
   *summary.mutable_clock() = clock;
-  if (const auto& stopped = world.simulation().stopped()) *summary.mutable_stopped() = to_message(*stopped);
+  if (const auto& stopped = world.simulation().stopped()) {
+    const Role* role = *find_role(*world.simulation().program(), identity.role());
+    *summary.mutable_stopped() = to_message(as_seen_by(role, *stopped));
+  }
 
   const std::scoped_lock lock(mutex_);
   if (shutting_down_) return shutting_down();
@@ -124,6 +128,7 @@ void Sessions::create(const v1::CreateSessionRequest& request, Reply<v1::Session
     v1::Session identity;
     identity.set_id(new_id());
     identity.set_scenario(blueprint->model.name);
+    identity.set_role(blueprint->setup.role);
     std::optional<Recorder> recorder;
     if (!request.recording().disabled()) {
       Result<Recorder> created = Recorder::create(store_, identity.id(), blueprint->model, blueprint->setup);
@@ -144,16 +149,19 @@ void Sessions::fork(const v1::ForkSessionRequest& request, Reply<v1::Session> re
   identity.set_id(new_id());
   identity.set_scenario((*parent)->identity().scenario());
   identity.set_parent_id(request.session_id());
-  (*parent)->fork(identity.id(), [this, identity, clock, reply = std::move(reply)](Result<JournalledWorld> world) {
-    if (!world) return reply(world.error());
+  const auto open_copy = [this, identity, clock, reply = std::move(reply)](Result<Fork> copy) {
+    if (!copy) return reply(copy.error());
     v1::Session forked = identity;
-    forked.set_forked_at(world->time());
-    reply(open(std::move(forked), std::move(*world), *clock));
-  });
+    forked.set_forked_at(copy->world.time());
+    forked.set_role(std::string(name_of(copy->role)));
+    reply(open(std::move(forked), std::move(copy->world), *clock));
+  };
+  (*parent)->fork(request.participant_id(), identity.id(), open_copy);
 }
 
 void Sessions::get(const v1::GetSessionRequest& request, Reply<v1::Session> reply) {
-  if (const auto session = running(request.session_id())) return session->get(std::move(reply));
+  if (const auto session = running(request.session_id()))
+    return session->get(request.participant_id(), std::move(reply));
   in_background(std::move(reply), [this, id = request.session_id()] { return stored(id); });
 }
 
@@ -195,7 +203,7 @@ void Sessions::list(const v1::ListSessionsRequest& request, Reply<v1::ListSessio
                                                              });
     for (v1::Session& entry : *response->mutable_sessions()) {
       const auto session = running(entry.id());
-      if (session) session->get([response, &entry](Result<v1::Session> summary) { entry = std::move(*summary); });
+      if (session) session->get("", [response, &entry](Result<v1::Session> summary) { entry = std::move(*summary); });
     }
   };
   in_background<v1::ListSessionsResponse>(bring_up_to_date, [this, request] { return page(request); });

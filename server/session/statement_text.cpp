@@ -46,7 +46,7 @@ Dimension dimension_within(const Definition* part, std::string_view path) {
 /// Builds a statement piece by piece, and keeps the first thing that is wrong with it.
 class Writer {
  public:
-  explicit Writer(const Simulation& simulation) : simulation_(simulation) {}
+  Writer(const Simulation& simulation, const Role* role) : simulation_(simulation), role_(role) {}
 
   Result<std::string> finish() {
     if (error_) return *error_;
@@ -107,13 +107,17 @@ class Writer {
   /// A variable, the words between, and the value to give it.
   Writer& setting(const std::string& variable, std::string_view between, const v1::Value& given) {
     if (path(variable).error_) return *this;
-    const auto target = check_expression(simulation_.program(), {"variable", variable}, simulation_.added_parts());
-    if (!target) return refuse(target.error());
+    const auto check_as = [&](const Role* role) {
+      return check_expression(simulation_.program(), {"variable", variable}, simulation_.added_parts(), role);
+    };
+    // A role may set what it does not see, but its hints must be its own.
+    const auto target = check_as(nullptr);
+    if (!target) return refuse(check_as(role_).error());
     return words(between).value(given, (*target)->expression->type.dimension);
   }
 
   Writer& condition(const std::string& text) {
-    if (const auto checked = check_condition(simulation_, text); !checked) return refuse(checked.error());
+    if (const auto checked = check_condition(simulation_, text, role_); !checked) return refuse(checked.error());
     return words(parenthesised(text));
   }
 
@@ -130,6 +134,7 @@ class Writer {
 
  private:
   const Simulation& simulation_;
+  const Role* role_;
   std::string text_;
   std::optional<Error> error_;
 };
@@ -172,8 +177,9 @@ void write_add(Writer& writer, const Program& program, const v1::StructuralActio
 
 }  // namespace
 
-Result<std::string> statement_text(const Simulation& simulation, const v1::OperationalAction& action) {
-  Writer writer(simulation);
+Result<std::string> statement_text(const Simulation& simulation, const v1::OperationalAction& action,
+                                   const Role* role) {
+  Writer writer(simulation, role);
   switch (action.kind_case()) {
     case v1::OperationalAction::kSet:
       writer.setting(action.set().variable(), " := ", action.set().value());
@@ -195,8 +201,8 @@ Result<std::string> statement_text(const Simulation& simulation, const v1::Opera
   return writer.finish();
 }
 
-Result<std::string> statement_text(const Simulation& simulation, const v1::StructuralAction& action) {
-  Writer writer(simulation);
+Result<std::string> statement_text(const Simulation& simulation, const v1::StructuralAction& action, const Role* role) {
+  Writer writer(simulation, role);
   switch (action.kind_case()) {
     case v1::StructuralAction::kConnect:
       if (action.connect().ports_size() < 2) writer.refuse({Reason::kInvalidArgument, "a connection needs two ports"});

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "session/messages.hpp"
+#include "store/view.hpp"
 
 namespace isqs {
 namespace {
@@ -53,7 +54,9 @@ Result<std::vector<std::size_t>> columns_of(const std::vector<std::string>& stor
   for (const std::string& variable : request.variables()) {
     const auto found = std::ranges::find(stored, variable);
     if (found == stored.end()) {
-      return Error{Reason::kUnknownName, quote(variable) + " was not sampled; a session's `recording` can ask for it"};
+      return Error{
+          Reason::kUnknownName,
+          quote(variable) + " was not sampled, or is not seen by this role; a session's `recording` can ask for it"};
     }
     columns.push_back(found - stored.begin());
   }
@@ -74,16 +77,18 @@ Result<v1::ListEventsResponse> list_events(const Store& store, const v1::ListEve
   if (sequence < 0) return Error{Reason::kInvalidArgument, "after_sequence must not be negative"};
   if (!request.page_token().empty() && (!parse(request.page_token(), sequence) || sequence < 0)) return bad_token();
 
-  const auto events = store.events(request.session_id(), sequence, *size + 1);
-  if (!events) return events.error();
+  auto view = StoredView::open(store, request.session_id(), request.role());
+  if (!view) return view.error();
   v1::ListEventsResponse response;
-  for (const Event& event : *events) {
+  const auto add_event = [&](const Event& event) {
     if (response.events_size() == *size) {
       response.set_next_page_token(std::to_string(sequence));
-      break;
+      return false;
     }
     *response.add_events() = to_message(event, ++sequence);
-  }
+    return true;
+  };
+  if (auto read = view->events(sequence, add_event); !read) return read.error();
   return response;
 }
 
@@ -95,13 +100,13 @@ Result<v1::ListSamplesResponse> list_samples(const Store& store, const v1::ListS
   }
   const Result<SampleCursor> first = first_sample(request);
   if (!first) return first.error();
-  const auto stored = store.variables(request.session_id());
-  if (!stored) return stored.error();
-  const auto columns = columns_of(*stored, request);
+  const auto view = StoredView::open(store, request.session_id(), request.role());
+  if (!view) return view.error();
+  const auto columns = columns_of(view->variables(), request);
   if (!columns) return columns.error();
 
   v1::ListSamplesResponse response;
-  for (const std::size_t column : *columns) response.add_variables((*stored)[column]);
+  for (const std::size_t column : *columns) response.add_variables(view->variables()[column]);
   const int rows = std::clamp(static_cast<int>(kMaxValuesInPage / (columns->size() + 1)), 1, *size);
   SampleCursor here = {first->time, 0};
   const auto add_row = [&](const ValueRow& row) {
@@ -120,7 +125,7 @@ Result<v1::ListSamplesResponse> list_samples(const Store& store, const v1::ListS
     return true;
   };
   const double end = request.has_end_time() ? request.end_time() : kInfinity;
-  if (auto read = store.values(request.session_id(), first->time, end, add_row); !read) return read.error();
+  if (auto read = view->values(first->time, end, add_row); !read) return read.error();
   return response;
 }
 

@@ -53,10 +53,11 @@ void Session::drop_the_gone() {
 bool Session::pass_time() {
   const WallTime start = wall_time();
   while (true) {
+    pause_at_finish();
     answer_waits();
     answer_advances();
     if (const std::optional<Error>& stopped = world_->simulation().stopped()) {
-      fail_advances({Reason::kWorldStopped, stopped->message});
+      fail_advances({Reason::kWorldStopped, stopped->message, stopped->open_message});
       clock_.restart(world_->time(), start);
       return false;
     }
@@ -103,11 +104,19 @@ void Session::notice_instant() {
   }
 }
 
+void Session::pause_at_finish() {
+  if (!world_->simulation().verdict() || std::exchange(finished_, true) || !clock_.real_time()) return;
+  v1::Clock paused = clock_.settings();
+  paused.set_mode(v1::Clock::PAUSED);
+  clock_.set(paused, world_->time(), wall_time());
+  world_->add_news();
+}
+
 void Session::answer_waits() {
   for (auto entry = waits_.begin(); entry != waits_.end();) {
     const auto& [ticket, wait] = *entry++;
     if (world_->running(wait.action)) continue;
-    wait.reply(world_->action(wait.action));
+    wait.reply(world_->action(wait.action, wait.role));
     close_call(ticket);
   }
 }
@@ -116,6 +125,7 @@ std::optional<v1::AdvanceResponse::Outcome> Session::outcome_of(const Advance& a
   const ActionId action = advance.request.until_action_id();
   if (advance.holds_at && *advance.holds_at <= world_->time()) return v1::AdvanceResponse::CONDITION_MET;
   if (action != 0 && !world_->running(action)) return v1::AdvanceResponse::ACTION_ENDED;
+  if (world_->simulation().verdict() && !advance.after_finish) return v1::AdvanceResponse::FINISHED;
   if (advance.until <= world_->time()) return v1::AdvanceResponse::LIMIT_REACHED;
   return std::nullopt;
 }
@@ -127,14 +137,18 @@ void Session::answer_advances() {
     if (!outcome) continue;
     v1::AdvanceResponse response;
     response.set_outcome(*outcome);
-    *response.mutable_frame() = with_clock(world_->frame(advance.request.selection(), advance.request.after_frame()));
+    *response.mutable_frame() =
+        with_clock(world_->frame(advance.role, advance.request.selection(), advance.request.after_frame()));
     advance.reply(std::move(response));
     close_call(ticket);
   }
 }
 
 void Session::fail_advances(const Error& why) {
-  while (!advances_.empty()) close_call(advances_.begin()->first).outlet.close(why);
+  while (!advances_.empty()) {
+    const Error told = as_seen_by(advances_.begin()->second.role, why);
+    close_call(advances_.begin()->first).outlet.close(told);
+  }
 }
 
 v1::Frame Session::with_clock(v1::Frame frame) const {
@@ -145,12 +159,12 @@ v1::Frame Session::with_clock(v1::Frame frame) const {
 void Session::publish() {
   const WallTime now = wall_time();
   for (auto& [ticket, watcher] : watchers_) {
-    if (watcher.due(world_->log()) > now) continue;
-    calls_.at(ticket).outlet.send(with_clock(watcher.next_frame(*world_, now)),
-                                  [weak = weak_from_this(), sent = ticket] {
-                                    if (const auto self = weak.lock())
-                                      self->strand_.post([self, sent] { self->frame_sent(sent); });
-                                  });
+    if (watcher.due(*world_) > now) continue;
+    std::optional<v1::Frame> frame = watcher.next_frame(*world_, now);
+    if (!frame) continue;
+    calls_.at(ticket).outlet.send(with_clock(std::move(*frame)), [weak = weak_from_this(), sent = ticket] {
+      if (const auto self = weak.lock()) self->strand_.post([self, sent] { self->frame_sent(sent); });
+    });
   }
 }
 
@@ -158,7 +172,7 @@ void Session::frame_sent(Ticket ticket) {
   const auto watcher = watchers_.find(ticket);
   if (watcher == watchers_.end()) return;
   watcher->second.sent();
-  if (watcher->second.due(world_->log()) != kNever) set_alarm();
+  if (watcher->second.due(*world_) != kNever) set_alarm();
 }
 
 Result<void> Session::save_now() {
@@ -173,7 +187,7 @@ void Session::set_alarm() {
   WallTime next = std::min({save_due_, roster_.next_departure(), clock_.next_timeout()});
   WallSpan tick = kTick;
   for (const auto& [ticket, watcher] : watchers_) {
-    next = std::min(next, watcher.due(world_->log()));
+    next = std::min(next, watcher.due(*world_));
     tick = std::min(tick, watcher.period());
   }
   if (clock_.real_time() && !world_->simulation().stopped()) next = std::min(next, last_turn_ + tick);

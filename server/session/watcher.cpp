@@ -11,22 +11,28 @@ constexpr double kLongestPeriod = 24 * 60 * 60;
 /// A client that reads nothing loses the oldest.
 constexpr std::size_t kMaxNotices = 4096;
 
+bool is_bare(const v1::Frame& frame) {
+  return !frame.full() && frame.values().empty() && frame.parts().empty() && !frame.has_situation() &&
+         frame.notices().empty();
+}
+
 }  // namespace
 
-Result<Watcher> Watcher::create(const v1::WatchRequest& request, JournalledWorld& world) {
+Result<Watcher> Watcher::create(const v1::WatchRequest& request, JournalledWorld& world, const Role* role) {
   const double rate = request.has_frame_rate() ? request.frame_rate() : kDefaultFrameRate;
   if (!(rate > 0 && rate <= kMaxFrameRate)) {
     return Error{Reason::kInvalidArgument, "frame_rate must be above 0 and at most 1000"};
   }
-  if (auto known = world.log().check(world.simulation(), request.selection()); !known) return known.error();
+  if (auto known = world.log(role).check(world.simulation(), request.selection()); !known) return known.error();
 
   Watcher watcher;
+  watcher.role_ = role;
   watcher.selection_ = request.selection();
   watcher.period_ =
       std::chrono::duration_cast<WallSpan>(std::chrono::duration<double>(std::min(1 / rate, kLongestPeriod)));
   watcher.last_frame_ = request.after_frame();
   for (const v1::Condition& condition : request.conditions()) {
-    auto registered = RegisteredCondition::create(world.simulation(), condition.expression());
+    auto registered = RegisteredCondition::create(world.simulation(), condition.expression(), role);
     if (!registered) return registered.error();
     watcher.conditions_.emplace_back(condition.name().empty() ? condition.expression() : condition.name(),
                                      std::move(*registered));
@@ -47,18 +53,22 @@ void Watcher::scan(const Simulation& simulation, double until) {
   }
 }
 
-WallTime Watcher::due(const FrameLog& log) const {
+WallTime Watcher::due(JournalledWorld& world) const {
+  const FrameLog& log = world.log(role_);
   if (sending_) return kNever;
   if (!last_sent_ || !notices_.empty() || log.last_news() > last_frame_) return WallTime::min();
   return log.revision() > last_frame_ ? *last_sent_ + period_ : kNever;
 }
 
-v1::Frame Watcher::next_frame(JournalledWorld& world, WallTime now) {
-  v1::Frame frame = world.frame(selection_, last_frame_);
+std::optional<v1::Frame> Watcher::next_frame(JournalledWorld& world, WallTime now) {
+  const bool news = !last_sent_ || world.log(role_).last_news() > last_frame_;
+  v1::Frame frame = world.frame(role_, selection_, last_frame_);
   for (v1::Notice& notice : notices_) *frame.add_notices() = std::move(notice);
   notices_.clear();
   last_frame_ = frame.number();
   last_sent_ = now;
+  const bool later = std::exchange(last_time_, frame.time()) != frame.time();
+  if (!news && !later && is_bare(frame) && !sees_everything(role_)) return std::nullopt;
   sending_ = true;
   return frame;
 }

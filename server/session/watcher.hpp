@@ -15,15 +15,15 @@ namespace isqs {
 /// What one client watches, and how far it has got.
 class Watcher {
  public:
-  static Result<Watcher> create(const v1::WatchRequest& request, JournalledWorld& world);
+  static Result<Watcher> create(const v1::WatchRequest& request, JournalledWorld& world, const Role* role);
 
   /// Looks for its conditions from now to `until`.
   void scan(const Simulation& simulation, double until);
 
   /// When it should have its next frame, as things stand.
-  WallTime due(const FrameLog& log) const;
-  /// No other is due until `sent`.
-  v1::Frame next_frame(JournalledWorld& world, WallTime now);
+  WallTime due(JournalledWorld& world) const;
+  /// No other is due until `sent`. There is none if all that has changed is out of its sight.
+  std::optional<v1::Frame> next_frame(JournalledWorld& world, WallTime now);
   void sent() { sending_ = false; }
 
   WallSpan period() const { return period_; }
@@ -31,11 +31,13 @@ class Watcher {
  private:
   Watcher() = default;
 
+  const Role* role_ = nullptr;
   v1::Selection selection_;
   WallSpan period_{};
   std::vector<std::pair<std::string, RegisteredCondition>> conditions_;
   std::deque<v1::Notice> notices_;
   std::uint64_t last_frame_ = 0;
+  double last_time_ = 0;
   std::optional<WallTime> last_sent_;
   bool sending_ = false;
 };

@@ -52,8 +52,7 @@ Result<void> Database::adopt(Access access) {
   SqlTransaction transaction(*this, makes_schema ? Access::kWrite : Access::kRead);
   if (makes_schema && transaction.execute("SELECT count(*) FROM sqlite_schema") == 0) {
     transaction.execute_all(kSchema);
-    transaction.execute_all(
-        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kSchemaVersion).c_str());
+    transaction.execute_all(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = 1", kApplicationId).c_str());
   }
   const auto application = transaction.execute("PRAGMA application_id");
   const auto version = transaction.execute("PRAGMA user_version");
@@ -66,7 +65,15 @@ Result<void> Database::adopt(Access access) {
                              "and was left as it is",
                              path_, *version, kSchemaVersion)};
   }
-  return {};
+  if (version == kSchemaVersion) return {};
+  return access == Access::kRead ? execute(kRolesDisguise) : migrate();
+}
+
+Result<void> Database::migrate() {
+  SqlTransaction transaction(*this, Access::kWrite);
+  // Another server may have got there first.
+  if (transaction.execute("PRAGMA user_version") == 1) transaction.execute_all(kRolesMigration);
+  return transaction.commit();
 }
 
 Database::~Database() {

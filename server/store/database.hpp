@@ -37,6 +37,7 @@ class Database {
 
   Result<void> execute(const char* sql);
   Result<void> adopt(Access access);
+  Result<void> migrate();
   Error last_error() const;
 
   std::string path_;

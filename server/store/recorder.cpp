@@ -63,9 +63,9 @@ Result<Recorder> Recorder::create(const Store& store, const std::string& id, con
   return Recorder(std::make_unique<State>(State{std::move(*writer), setup.sampling}));
 }
 
-Result<Recorder> Recorder::fork(const std::string& id) {
+Result<Recorder> Recorder::fork(const std::string& id, const std::string& role) {
   if (auto flushed = flush(); !flushed) return flushed.error();
-  auto writer = state_->writer.fork(id);
+  auto writer = state_->writer.fork(id, role);
   if (!writer) return writer.error();
   return Recorder(std::make_unique<State>(State{.writer = std::move(*writer),
                                                 .sampling = state_->sampling,

@@ -28,7 +28,7 @@ class Recorder {
   static Result<Recorder> create(const Store& store, const std::string& id, const Model& model,
                                  const SessionSetup& setup);
   /// Stores a session whose simulation is a copy, made now, of this one's. Call its `observe` next, with no events.
-  Result<Recorder> fork(const std::string& id);
+  Result<Recorder> fork(const std::string& id, const std::string& role = "instructor");
 
   Recorder(Recorder&& other) noexcept;
   Recorder& operator=(Recorder&& other) noexcept;

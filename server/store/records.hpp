@@ -22,6 +22,7 @@ struct SessionSetup {
   std::uint64_t seed = 0;
   std::vector<std::pair<std::string, std::string>> settings;
   Sampling sampling;
+  std::string role = "instructor";  ///< Of the clients that name none.
 };
 
 struct StoredSession {

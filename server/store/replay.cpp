@@ -16,7 +16,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 bool same(const Event& a, const Event& b) {
   // The detail is prose, which a release may improve.
-  const auto facts = [](const Event& e) { return std::tie(e.time, e.kind, e.name, e.subject, e.hazard, e.action); };
+  const auto facts = [](const Event& e) {
+    return std::tie(e.time, e.kind, e.name, e.subject, e.hazard, e.action, e.points);
+  };
   const auto jump = [](const Jump& j) { return std::tie(j.variable, j.before, j.after); };
   return facts(a) == facts(b) && std::ranges::equal(a.jumps, b.jumps, {}, jump, jump);
 }

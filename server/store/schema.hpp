@@ -8,7 +8,7 @@ namespace isqs {
 
 /// `isqs` in ASCII.
 inline constexpr std::int64_t kApplicationId = 0x69737173;
-inline constexpr std::int64_t kSchemaVersion = 1;
+inline constexpr std::int64_t kSchemaVersion = 2;
 
 /// How the journal spells each `JournalEntry::Kind`.
 inline constexpr std::array<std::string_view, 3> kJournalKinds = {"statements", "demonstration", "cancel"};
@@ -126,6 +126,20 @@ CREATE TABLE chunks (
   data           BLOB NOT NULL,
   PRIMARY KEY (session, number)
 ) STRICT;
+)sql";
+
+/// From version 1 to 2.
+inline constexpr const char* kRolesMigration = R"sql(
+ALTER TABLE sessions ADD COLUMN role TEXT NOT NULL DEFAULT 'instructor' /* of the clients that name none */;
+ALTER TABLE events ADD COLUMN points REAL NOT NULL DEFAULT 0 /* of a score */;
+ALTER TABLE events ADD COLUMN open_detail TEXT NOT NULL DEFAULT '' /* what any role is told of a failure */;
+PRAGMA user_version = 2;
+)sql";
+
+/// Makes version 1 look like 2 to one reader, and leaves the file as it is.
+inline constexpr const char* kRolesDisguise = R"sql(
+CREATE TEMP VIEW sessions AS SELECT *, 'instructor' AS role FROM main.sessions;
+CREATE TEMP VIEW events AS SELECT *, 0.0 AS points, '' AS open_detail FROM main.events;
 )sql";
 
 }  // namespace isqs

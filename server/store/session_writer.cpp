@@ -34,10 +34,10 @@ Result<SessionWriter> SessionWriter::create(const std::shared_ptr<Database>& dat
   SqlTransaction transaction(*database, kWrite);
   require_new(transaction, id);
   const auto inserted = transaction.execute(
-      "INSERT INTO sessions (id, scenario, source, version, time, tolerance, seed, sample_interval, sample_everything) "
-      "VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?) RETURNING number",
+      "INSERT INTO sessions (id, scenario, source, version, time, tolerance, seed, sample_interval, sample_everything, "
+      "role) VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?) RETURNING number",
       id, model.name, keep_source(transaction, model.sources.main), std::string_view(ISQS_VERSION), setup.tolerance,
-      setup.seed, setup.sampling.interval, setup.sampling.everything);
+      setup.seed, setup.sampling.interval, setup.sampling.everything, setup.role);
   const std::int64_t session = inserted.value_or(0);
 
   for (int number = 0; const auto& [request, file] : model.sources.imports) {
@@ -53,14 +53,15 @@ Result<SessionWriter> SessionWriter::create(const std::shared_ptr<Database>& dat
   return transaction.commit(SessionWriter(database, session, 0));
 }
 
-Result<SessionWriter> SessionWriter::fork(const std::string& id) const {
+Result<SessionWriter> SessionWriter::fork(const std::string& id, const std::string& role) const {
   SqlTransaction transaction(*database_, kWrite);
   require_new(transaction, id);
   const auto inserted = transaction.execute(
       "INSERT INTO sessions (id, scenario, source, version, time, tolerance, seed, sample_interval, sample_everything, "
-      "parent, forked_at, inherited) SELECT ?, scenario, source, version, time, tolerance, seed, sample_interval, "
-      "sample_everything, id, time, ? FROM sessions WHERE number = ? RETURNING number",
-      id, journal_size_, session_);
+      "parent, forked_at, inherited, role) SELECT ?, scenario, source, version, time, tolerance, seed, "
+      "sample_interval, "
+      "sample_everything, id, time, ?, ? FROM sessions WHERE number = ? RETURNING number",
+      id, journal_size_, role, session_);
   const std::int64_t session = inserted.value_or(0);
   for (const char* copy : {
            "INSERT INTO imports SELECT ?, number, importer, name, bundled, source FROM imports WHERE session = ?",
@@ -119,8 +120,9 @@ Result<void> SessionWriter::commit(const Commit& commit) {
 
 void SessionWriter::write_events(SqlTransaction& transaction) const {
   for (std::int64_t number = events_written_; const Event& event : events_) {
-    transaction.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", session_, ++number, event.time,
-                        kind_name(event.kind), event.name, event.subject, event.hazard, event.action, event.detail);
+    transaction.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", session_, ++number, event.time,
+                        kind_name(event.kind), event.name, event.subject, event.hazard, event.action, event.detail,
+                        event.points, event.open_detail);
     for (int place = 0; const Jump& jump : event.jumps) {
       transaction.execute("INSERT INTO jumps VALUES (?, ?, ?, ?, ?, ?)", session_, number, ++place, jump.variable,
                           jump.before, jump.after);

@@ -20,7 +20,7 @@ class SessionWriter {
   static Result<SessionWriter> create(const std::shared_ptr<Database>& database, const std::string& id,
                                       const Model& model, const SessionSetup& setup);
   /// A new session with this one's scenario, setup and journal, which begins where this one was last committed.
-  Result<SessionWriter> fork(const std::string& id) const;
+  Result<SessionWriter> fork(const std::string& id, const std::string& role) const;
 
   void add(const Event& event) { events_.push_back(event); }
   void add(ValueRow row);

@@ -27,7 +27,7 @@ Error damaged(std::string_view id, std::string_view what) {
 StoredSession read_session(SqlTransaction& transaction, std::int64_t number) {
   Rows row = transaction.query(
       "SELECT id, scenario, created, closed, version, time, tolerance, seed, sample_interval, sample_everything, "
-      "parent, forked_at, inherited FROM sessions WHERE number = ?",
+      "parent, forked_at, inherited, role FROM sessions WHERE number = ?",
       number);
   if (!row.next()) return {};
   StoredSession session{.id = row.bytes(0),
@@ -38,7 +38,8 @@ StoredSession read_session(SqlTransaction& transaction, std::int64_t number) {
                         .time = row.real(5),
                         .setup = {.tolerance = row.real(6),
                                   .seed = static_cast<std::uint64_t>(row.integer(7)),
-                                  .sampling = {.interval = row.real(8), .everything = row.integer(9) != 0}},
+                                  .sampling = {.interval = row.real(8), .everything = row.integer(9) != 0},
+                                  .role = row.bytes(13)},
                         .parent = row.bytes(10),
                         .forked_at = row.real(11),
                         .inherited = row.integer(12)};
@@ -153,7 +154,7 @@ Result<std::vector<Event>> Store::events(std::string_view id, std::int64_t skip,
   const std::int64_t session = number_of(transaction, id);
   std::vector<Event> events;
   Rows row = transaction.query(
-      "SELECT time, kind, name, subject, hazard, action, detail, number FROM events "
+      "SELECT time, kind, name, subject, hazard, action, detail, number, points, open_detail FROM events "
       "WHERE session = ? AND number > ? ORDER BY number LIMIT ?",
       session, skip, limit);
   while (row.next()) {
@@ -166,7 +167,9 @@ Result<std::vector<Event>> Store::events(std::string_view id, std::int64_t skip,
                       .hazard = row.integer(4) != 0,
                       .action = static_cast<ActionId>(row.integer(5)),
                       .detail = row.bytes(6),
-                      .jumps = read_jumps(transaction, session, row.integer(7))});
+                      .jumps = read_jumps(transaction, session, row.integer(7)),
+                      .points = row.real(8),
+                      .open_detail = row.bytes(9)});
   }
   return transaction.commit(std::move(events));
 }

@@ -61,7 +61,9 @@ Session Client::create(const std::string& scenario, const JoinOptions& options) 
 }
 
 Session Client::create(const v1::CreateSessionRequest& request, const JoinOptions& options) const {
-  const std::string id = connection_->call(&Stub::CreateSession, request).id();
+  v1::CreateSessionRequest in_role = request;
+  if (request.role().empty()) in_role.set_role(options.role);
+  const std::string id = connection_->call(&Stub::CreateSession, in_role).id();
   try {
     return join(id, options);
   } catch (const Error& error) {
@@ -98,11 +100,13 @@ void Client::erase(const std::string& session_id) const {
   connection_->call(&Stub::DeleteSession, request);
 }
 
-std::vector<v1::Event> Client::events(const std::string& session_id, std::int64_t after_sequence) const {
+std::vector<v1::Event> Client::events(const std::string& session_id, std::int64_t after_sequence,
+                                      const std::string& role) const {
   std::vector<v1::Event> events;
   v1::ListEventsRequest request;
   request.set_session_id(session_id);
   request.set_after_sequence(after_sequence);
+  request.set_role(role);
   do {
     const v1::ListEventsResponse page = connection_->call(&Stub::ListEvents, request);
     events.insert(events.end(), page.events().begin(), page.events().end());
@@ -111,12 +115,13 @@ std::vector<v1::Event> Client::events(const std::string& session_id, std::int64_
   return events;
 }
 
-v1::ListSamplesResponse Client::samples(const std::string& session_id,
-                                        const std::vector<std::string>& variables) const {
+v1::ListSamplesResponse Client::samples(const std::string& session_id, const std::vector<std::string>& variables,
+                                        const std::string& role) const {
   v1::ListSamplesResponse all;
   v1::ListSamplesRequest request;
   request.set_session_id(session_id);
   request.mutable_variables()->Add(variables.begin(), variables.end());
+  request.set_role(role);
   do {
     const v1::ListSamplesResponse page = connection_->call(&Stub::ListSamples, request);
     *all.mutable_variables() = page.variables();

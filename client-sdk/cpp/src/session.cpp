@@ -99,9 +99,7 @@ const std::string& Session::id() const { return state_->id; }
 const v1::Participant& Session::participant() const { return state_->participant; }
 
 v1::Session Session::info() const {
-  v1::GetSessionRequest request;
-  request.set_session_id(id());
-  return state_->connection->call(&Stub::GetSession, request);
+  return state_->connection->call(&Stub::GetSession, state_->signed_by_us(v1::GetSessionRequest{}));
 }
 
 v1::Description Session::describe() const {
@@ -222,7 +220,7 @@ v1::Action Session::finish(const v1::Action& action, double within) {
     request.set_duration(within);
     request.set_until_action_id(action.id());
     request.mutable_selection()->set_events_only(true);
-    advance(std::move(request));
+    if (advance(request).outcome() == v1::AdvanceResponse::FINISHED) advance(request);
     last = this->action(action.id());
   }
   if (last.state() == v1::Action::DONE) return last;
@@ -266,6 +264,14 @@ Watch Session::when(const std::string& condition) const {
   return watch(std::move(request));
 }
 
+std::vector<v1::Event> Session::events(std::int64_t after_sequence) const {
+  return Client(state_->connection).events(id(), after_sequence, participant().role());
+}
+
+v1::ListSamplesResponse Session::samples(const std::vector<std::string>& variables) const {
+  return Client(state_->connection).samples(id(), variables, participant().role());
+}
+
 v1::AdvanceResponse Session::advance(v1::AdvanceRequest request, std::optional<std::chrono::milliseconds> timeout) {
   return state_->connection->call(&Stub::Advance, state_->signed_by_us(std::move(request)), timeout);
 }
@@ -303,8 +309,7 @@ void Session::set_clock(const v1::Clock& clock) {
 }
 
 Session Session::fork(const JoinOptions& options) const {
-  v1::ForkSessionRequest request;
-  request.set_session_id(id());
+  const v1::ForkSessionRequest request = state_->signed_by_us(v1::ForkSessionRequest{});
   return {state_->connection, state_->connection->call(&Stub::ForkSession, request).id(), options};
 }
 

@@ -49,6 +49,7 @@ class Value {
 
 struct JoinOptions {
   std::string name = "client";
+  /// `instructor`, `operator`, `observer` or one of the scenario's. If empty, the one that the session was made with.
   std::string role;
   /// Whether a lockstep clock waits for this client.
   bool stepper = false;
@@ -137,7 +138,12 @@ class Session {
   /// Registers one condition, and watches no values.
   Watch when(const std::string& condition) const;
 
-  // Time.
+  // The stored trace, as this role sees it.
+
+  std::vector<v1::Event> events(std::int64_t after_sequence = 0) const;
+  v1::ListSamplesResponse samples(const std::vector<std::string>& variables = {}) const;
+
+  // Time. An advance also ends when the exercise finishes.
 
   v1::Frame advance(double duration);
   /// The first time at which the condition holds, where time then stands; nothing if `within` passes first.
@@ -149,7 +155,7 @@ class Session {
   void run_in_lockstep();
   void set_clock(const v1::Clock& clock);
 
-  /// Joins a paused copy of the session.
+  /// Joins a paused copy of the session, in this role unless the options name another.
   Session fork(const JoinOptions& options = {}) const;
   /// Leaves now. With `keep_actions`, what it has started goes on.
   void leave(bool keep_actions = false);
@@ -168,7 +174,7 @@ class Client {
   /// `HOST:PORT`.
   explicit Client(const std::string& address);
 
-  /// Makes a paused session of a bundled scenario, and joins it.
+  /// Makes a paused session of a bundled scenario, and joins it. The role becomes the session's, unless it has one.
   Session create(const std::string& scenario, const JoinOptions& options = {}) const;
   Session create(const v1::CreateSessionRequest& request, const JoinOptions& options = {}) const;
   Session join(const std::string& session_id, const JoinOptions& options = {}) const;
@@ -179,11 +185,17 @@ class Client {
   /// Ends a session, and erases its trace.
   void erase(const std::string& session_id) const;
 
-  // The stored trace of a session, running or ended, with all its pages.
-  std::vector<v1::Event> events(const std::string& session_id, std::int64_t after_sequence = 0) const;
-  v1::ListSamplesResponse samples(const std::string& session_id, const std::vector<std::string>& variables = {}) const;
+  // The stored trace of a session, running or ended, with all its pages, as that role or else the session's own sees
+  // it.
+  std::vector<v1::Event> events(const std::string& session_id, std::int64_t after_sequence = 0,
+                                const std::string& role = {}) const;
+  v1::ListSamplesResponse samples(const std::string& session_id, const std::vector<std::string>& variables = {},
+                                  const std::string& role = {}) const;
 
  private:
+  friend class Session;
+  explicit Client(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}
+
   std::shared_ptr<Connection> connection_;
 };
 
