@@ -76,11 +76,17 @@ Result<std::string> Conversation::answer(const std::string& text) {
   auto value = world_.evaluate(source);
   if (value || value.error().reason == Reason::kNotAllowed) return value;
   if (bare == "help" || bare == "quit" || bare == "exit") return obey(bare == "help" ? "help" : "quit", "");
-  if (!is_statement(bare)) return value;
-  return world_.execute(source, [&] {
-    say(news());
-    return !interrupted_();
-  });
+  const auto execute = [&] {
+    return world_.execute(source, [&] {
+      say(news());
+      return !interrupted_();
+    });
+  };
+  if (is_statement(bare)) return execute();
+  if (!bare.ends_with(')')) return value;
+  // It may call an action that the role's vocabulary leaves out.
+  auto called = execute();
+  return called || called.error().reason == Reason::kNotAllowed ? called : value;
 }
 
 bool Conversation::is_statement(std::string_view text) {

@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(Archive, "a record that the journal does not lead to is found 
     named = "loiter";
   }
   SUBCASE("an event too many") {
-    tamper(file, "INSERT INTO events SELECT 1, max(number) + 1, 5.5, 'emit', 'extra', '', 0, 0, '' FROM events");
+    tamper(file, "INSERT INTO events SELECT 1, max(number) + 1, 5.5, 'emit', 'extra', '', 0, 0, '', 0, '' FROM events");
     named = "extra";
   }
   SUBCASE("a statement that is refused") {

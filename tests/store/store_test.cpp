@@ -32,7 +32,7 @@ TEST_CASE_FIXTURE(Workspace, "a file that is not ours, or is newer, is refused a
 }
 
 TEST_CASE_FIXTURE(Archive, "a file of version 1 is read as it is, and migrated by a writer") {
-  Recording recording(store, "old", {});
+  Recording recording(store, "old", SessionSetup{});
   recording.run_to(3);
   recording.close();
   const std::string old = path("old.db");
