@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <deque>
 
+#include "actions/sight.hpp"
 #include "cognition/explainer.hpp"
 #include "cognition/phrases.hpp"
 #include "cognition/state.hpp"
 #include "cognition/trimmed.hpp"
-#include "language/role.hpp"
 
 namespace isqs {
 namespace {
@@ -111,7 +111,7 @@ Result<WhyAnswer> why_now(const Simulation& simulation, std::string_view subject
     if (!script) return script.error();
     const Expression& expression = *(*script)->expression;
     const Result<Reading> value = simulation.read(**script, world.time);
-    if (!value) return value.error();
+    if (!value) return as_seen_by(inquiry.role, value.error());
     if (expression.kind == Expression::Kind::kMember && expression.type.kind >= Type::Kind::kPart) {
       return Error{Reason::kInvalidArgument,
                    fmt::format("`{0}` is no quantity or condition; ask why of one that `state {0}` lists", subject)};
