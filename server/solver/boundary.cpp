@@ -12,6 +12,12 @@ namespace {
 /// Families of peers for the new columns. Those of the far sides follow.
 constexpr int kMultipliers = 0;
 
+constexpr double kSameRate = 1e-9;
+
+bool agree(const Unknown& a, const Unknown& b) {
+  return std::fabs(a.values[0] - b.values[0]) <= kSameRate * std::fabs(a.values[0]);
+}
+
 /// Adds the equations of one piece of a far side, and notes for each state that it shares the column of its rate there.
 void add_piece(Extension& extension, const FarSide::Piece& piece, const std::vector<int>& near_orders, int family,
                std::map<int, int>& far_rates) {
@@ -56,22 +62,36 @@ Island::Start sliding(Island::Start near, const std::vector<FarSide>& sides, Ker
   extension.detach_rates(std::vector(orders.size(), true));
 
   std::vector<std::map<int, int>> far_rates(sides.size());
+  std::vector<int> sides_with(orders.size());
   for (int i = 0; i < std::ssize(sides); ++i) {
     for (const FarSide::Piece& piece : sides[i].pieces) add_piece(extension, piece, orders, 2 * i + 1, far_rates[i]);
-    extension.hold_at_zero(sides[i].watch);
+    for (const auto& [column, rate] : far_rates[i]) ++sides_with[column];
+    if (sides[i].grazes) {
+      // The boundary is then held through a further derivative, which a share in rates that are always equal would
+      // hide. What the sides do move has next to no say in the watched value.
+      std::erase_if(far_rates[i], [&](const auto& entry) {
+        const int near_rate = extension.rate({entry.first, orders[entry.first]}).column;
+        return agree(extension.unknown(entry.second), extension.unknown(near_rate));
+      });
+      extension.hold_at_zero(sides[i].watch, [&](int column) { return far_rates[i].contains(column); });
+    } else {
+      extension.hold_at_zero(sides[i].watch);
+    }
     extension.add_watch(1, first_share + i, margin, {.grip = Grip::kKept, .side = 1});
     extension.add_watch(-1, first_share + i, 1 + margin, {.grip = Grip::kKept, .side = 1});
   }
   for (int column = 0; column < std::ssize(orders); ++column) {
     if (orders[column] == 0) continue;
     const Extension::Rate rate = extension.rate({column, orders[column]});
-    if (!std::ranges::all_of(far_rates, [&](const auto& rates) { return rates.contains(column); })) {
+    if (sides_with[column] < std::ssize(sides)) {
       // Likewise for a state of the near side alone.
       extension.add_term(rate.row, 1, {rate.column, 0});
       continue;
     }
     for (int i = 0; i < std::ssize(sides); ++i) {
-      extension.add_blend(rate.row, first_share + i, far_rates[i].at(column), rate.column);
+      if (const auto far_rate = far_rates[i].find(column); far_rate != far_rates[i].end()) {
+        extension.add_blend(rate.row, first_share + i, far_rate->second, rate.column);
+      }
     }
   }
   return std::move(extension).finish();

@@ -20,6 +20,7 @@ struct FarSide {
   };
 
   int watch = 0;
+  bool grazes = false;  ///< Neither side moves the watch at once: they differ in how they bend its path.
   std::vector<Piece> pieces;
 };
 

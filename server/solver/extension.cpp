@@ -8,6 +8,9 @@
 namespace isqs {
 namespace {
 
+/// A family of peers that is neither a caller's nor that of any rates.
+constexpr int kFrozen = -kHighestOrder - 1;
+
 /// A kernel of nothing but the terms that `make` builds in its graph.
 template <class Make>
 std::shared_ptr<const Kernel> compile(KernelCache& kernels, int unknowns, int knowns, Make make) {
@@ -105,6 +108,10 @@ void Extension::substitute_in(Batch& batch, const Substitute& substitute) {
   });
 }
 
+void Extension::read_rates(Batch& batch) {
+  substitute_in(batch, [this](Derivative leaf) { return leaf.order == 0 ? leaf.column : rate(leaf).column; });
+}
+
 void Extension::detach_rates(const std::vector<bool>& columns) {
   for (std::size_t i = 0; i < start_.system->equations.size(); ++i) {
     Batch batch = system_.equations[i];
@@ -113,7 +120,7 @@ void Extension::detach_rates(const std::vector<bool>& columns) {
       wanted = wanted || columns[batch.columns[entry.column * batch.count + lane]];
     });
     if (!wanted) continue;
-    substitute_in(batch, [this](Derivative leaf) { return leaf.order == 0 ? leaf.column : rate(leaf).column; });
+    read_rates(batch);
     system_.equations[i] = std::move(batch);
   }
 }
@@ -163,14 +170,24 @@ void Extension::add_blend(int row, int share, int from, int to) {
   system_.equations.emplace_back(lane_of(kernel, {share, from, to}, {})).rows = {row};
 }
 
-void Extension::hold_at_zero(int watch) {
+void Extension::hold_at_zero(int watch, const std::function<bool(int)>& is_faint) {
   auto batch = system_.watches.begin();
   for (; watch >= batch->count; ++batch) watch -= batch->count;
   std::vector<int> columns(batch->kernel->columns());
   std::vector<double> knowns(batch->kernel->knowns());
   for (int i = 0; i < std::ssize(columns); ++i) columns[i] = batch->columns[i * batch->count + watch];
   for (int i = 0; i < std::ssize(knowns); ++i) knowns[i] = start_.knowns[batch->first_known + i * batch->count + watch];
-  system_.equations.emplace_back(lane_of(batch->kernel, std::move(columns), knowns)).rows = {add_row(), kNoRow};
+  if (is_faint && !std::ranges::all_of(columns, is_faint)) {
+    for (int& column : columns) {
+      if (!is_faint(column)) continue;
+      column = add_column(unknown(column), kFrozen);
+      add_term(add_row(), 1, {column, 1});
+    }
+  }
+  Batch held = lane_of(batch->kernel, std::move(columns), knowns);
+  held.rows = {add_row(), kNoRow};
+  read_rates(held);
+  system_.equations.push_back(std::move(held));
 }
 
 void Extension::add_watch(double factor, int column, double offset, Watch watch) {

@@ -45,8 +45,9 @@ class Extension {
   void add_term(int row, double factor, Derivative derivative);
   /// Adds `share * (to - from)` to a row.
   void add_blend(int row, int share, int from, int to);
-  /// Adds a row that holds a watched value at zero.
-  void hold_at_zero(int watch);
+  /// Adds a row that holds a watched value at zero. It reads derivatives through `rate`.
+  /// Where it has other columns too, it takes those for which `is_faint` holds to stay as they are now.
+  void hold_at_zero(int watch, const std::function<bool(int)>& is_faint = nullptr);
   /// Watches `factor * column + offset`.
   void add_watch(double factor, int column, double offset, Watch watch);
 
@@ -55,6 +56,7 @@ class Extension {
  private:
   Batch lane_of(std::shared_ptr<const Kernel> kernel, std::vector<int> columns, std::span<const double> knowns);
   void substitute_in(Batch& batch, const Substitute& substitute);
+  void read_rates(Batch& batch);
 
   Island::Start start_;
   System system_;

@@ -6,6 +6,7 @@
 
 #include "solver/restart.hpp"
 #include "solver/root.hpp"
+#include "solver/start.hpp"
 
 namespace isqs {
 namespace {
@@ -28,6 +29,9 @@ constexpr double kBlownUp = 1e4;
 constexpr double kShortShare = 1e-5;
 // Near either end of a step the interpolant is as good as a new step.
 constexpr double kNearEnd = 2e-3;
+// What has happened by this share of the first step was under way at its start.
+constexpr double kAtOnce = 0.02;
+constexpr double kFarAboveRounding = 1e6;
 
 double growth_for(double error) { return std::clamp(0.9 / std::sqrt(std::sqrt(error)), 0.1, kMostGrowth); }
 
@@ -38,7 +42,7 @@ std::variant<Island, Fault> Island::restart(Start start, Upheaval& upheaval, Cou
   Instant instant(start.system, std::move(start.knowns), std::move(start.unknowns), start.time, start.tolerance,
                   counters);
   instant.coarse = previous != nullptr && previous->stuck_ == Progress::kAdrift;
-  instant.ports = std::move(start.ports);
+  instant.ports = start.ports;
   const std::vector<double> guess = instant.point;
   Surge surge;
   std::variant<Restart, Fault> outcome =
@@ -46,6 +50,7 @@ std::variant<Island, Fault> Island::restart(Start start, Upheaval& upheaval, Cou
   const bool coarse = std::exchange(instant.coarse, false);
   if (coarse && outcome.index() != 0) {
     std::ranges::copy(guess, instant.point.begin());
+    instant.ports = start.ports;
     outcome = isqs::restart(instant, nullptr, surge);
   }
   upheaval.drives = find_drives(instant, guess, surge);
@@ -77,7 +82,11 @@ std::variant<Island, Fault> Island::restart(Start start, Upheaval& upheaval, Cou
   }
   island.watches_.begin(island.radau_);
   if (island.watches_.need_heading(island.last_crossing_ == start.time)) island.look_ahead(counters);
-  island.watches_.decide(island.radau_);
+  island.watches_.decide(island.radau_, [&] { return find_tangents(instant, *island.structure_); });
+  if (upheaval.jumps.empty()) {
+    instant.ports = std::move(start.ports);
+    upheaval.drives = find_drives(instant, instant.point, island.find_parting(instant));
+  }
   return island;
 }
 
@@ -220,30 +229,52 @@ void Island::find_interruption(Counters& counters) {
   }
 }
 
-// A row that was set aside and no longer holds: valves have begun to open, or equal sources have parted.
-std::optional<double> Island::rank_change() {
-  if (structure_->set_aside.empty()) return std::nullopt;
+// The residuals of the rows that were set aside and no longer hold: valves have begun to open, or equal sources have
+// parted.
+SparseVector Island::misses_at(double time) const {
   const Equations& equations = *structure_->equations;
   Workspace work;
-  const auto margin = [&](double time) {
-    radau_.point_at(time, work);
-    work.outputs.resize(equations.outputs());
-    equations.residuals(time, work.point, work.scratch, work.outputs.data());
-    const std::span aside(&work.outputs[equations.first_extra()], structure_->set_aside.size());
-    if (std::ranges::all_of(aside, [](double residual) { return residual == 0; })) return 1.0;
-    equations.jacobian(time, work.point, work.scratch, work.entries);
-    std::vector<double> amounts(work.point.size());
-    for (int place = 0; place < std::ssize(amounts); ++place) {
-      const int column = place % equations.columns();
-      amounts[place] = radau_.scales().allowance(column, work.point[column]);
-      if (place != column) amounts[place] *= 10 / radau_.length();
+  radau_.point_at(time, work);
+  work.outputs.resize(equations.outputs());
+  equations.residuals(time, work.point, work.scratch, work.outputs.data());
+  const std::span aside(&work.outputs[equations.first_extra()], structure_->set_aside.size());
+  if (std::ranges::all_of(aside, [](double residual) { return residual == 0; })) return {};
+  equations.jacobian(time, work.point, work.scratch, work.entries);
+  std::vector<double> amounts(work.point.size());
+  for (int place = 0; place < std::ssize(amounts); ++place) {
+    const int column = place % equations.columns();
+    amounts[place] = radau_.scales().allowance(column, work.point[column]);
+    if (place != column) amounts[place] *= 10 / radau_.length();
+  }
+  const std::vector<double> allowed = equations.sensitivity(work.entries, amounts);
+  SparseVector misses;
+  for (std::size_t i = 0; i < aside.size(); ++i) {
+    if (std::fabs(aside[i]) > 2 * kSetAsideMargin * allowed[equations.first_extra() + i]) {
+      misses[structure_->set_aside[i].row] = aside[i];
     }
-    const std::vector<double> allowed = equations.sensitivity(work.entries, amounts);
-    for (std::size_t i = 0; i < aside.size(); ++i) {
-      if (std::fabs(aside[i]) > 2 * kSetAsideMargin * allowed[equations.first_extra() + i]) return -1.0;
-    }
-    return 1.0;
-  };
+  }
+  return misses;
+}
+
+// Rows that agree only at this instant are as good as a contradiction, as where two sources behind diodes cross.
+// Those with slopes that vary may be about to gain rank instead.
+Surge Island::find_parting(Instant& instant) const {
+  if (structure_->set_aside.empty() || !has_step() || stuck_ || !instant.ports) return {};
+  SparseVector misses = misses_at(began_ + kAtOnce * radau_.length());
+  if (misses.empty()) return {};
+  std::vector<bool> varies(instant.system->rows);
+  for (const Equations::Entry& entry : instant.plain->entries()) {
+    if (!entry.constant) varies[instant.rows[entry.output]] = true;
+  }
+  for (const SetAside& aside : structure_->set_aside) {
+    if (std::ranges::any_of(aside.company, [&](int row) { return varies[row]; })) misses.erase(aside.row);
+  }
+  return misses.empty() ? Surge{} : find_runaway(instant, instant.jacobian(*instant.plain), misses);
+}
+
+std::optional<double> Island::rank_change() const {
+  if (structure_->set_aside.empty()) return std::nullopt;
+  const auto margin = [this](double time) { return misses_at(time).empty() ? 1.0 : -1.0; };
   const double start = radau_.start();
   for (const double share : kRadauNodes) {
     const double time = std::min(end_, start + share * radau_.length());
@@ -266,9 +297,20 @@ std::optional<Island> Island::stepped_to(double time, Counters& counters) const 
   return copy;
 }
 
+// The clock may stand a rounding error past the end of a step. What is read there must not depend on whether the next
+// step has been taken yet.
+double Island::snapped(double time) const {
+  const double slack = 8 * kEpsilon * time;
+  if (radau_.length() < kFarAboveRounding * slack) return time;
+  for (const double node : {radau_.start(), radau_.start() + radau_.length()}) {
+    if (time > node && time <= node + slack) return node;
+  }
+  return time;
+}
+
 std::vector<double> Island::point_at(double time) const {
   Workspace work;
-  radau_.point_at(time, work);
+  radau_.point_at(snapped(time), work);
   return std::move(work.point);
 }
 

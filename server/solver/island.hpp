@@ -54,7 +54,7 @@ class Island {
   /// Whether it has a step to take slopes from.
   bool has_step() const { return radau_.length() > 0; }
   double step_length() const { return radau_.length(); }
-  double value(int column, int order, double time) const { return radau_.value(column, order, time); }
+  double value(int column, int order, double time) const { return radau_.value(column, order, snapped(time)); }
   /// All values at once, as `Point::values` with the columns for stride.
   std::vector<double> point_at(double time) const;
   double allowance(int column, double time) const { return radau_.scales().allowance(column, value(column, 0, time)); }
@@ -68,13 +68,16 @@ class Island {
  private:
   enum class Progress : std::uint8_t { kStepped, kAtBoundary, kAdrift, kCollapsed };
 
+  double snapped(double time) const;
   void look_ahead(Counters& counters);
   Progress find_step(double length, Counters& counters);
   void give_up(Progress progress, Counters& counters);
   bool has_blown_up() const;
   void move_on(Counters& counters);
   void find_interruption(Counters& counters);
-  std::optional<double> rank_change();
+  SparseVector misses_at(double time) const;
+  Surge find_parting(Instant& instant) const;
+  std::optional<double> rank_change() const;
   double shortest_step() const;
 
   std::shared_ptr<const std::vector<double>> knowns_;

@@ -51,6 +51,41 @@ void give_way(Instant& instant, const Structure& structure, const std::function<
   if (!is_solved(solve(instant, equations, block))) instant.point = before;
 }
 
+std::vector<std::vector<double>> find_tangents(Instant& instant, const Structure& structure) {
+  const Equations& equations = *structure.equations;
+  std::vector<int> outputs(equations.first_extra());
+  std::iota(outputs.begin(), outputs.end(), 0);
+  std::vector<int> places;
+  std::vector<int> ranks;
+  for (int column = 0; column < instant.columns(); ++column) {
+    for (int order = 0; order <= structure.offsets.columns[column]; ++order) {
+      places.push_back(equations.place(column, order));
+      ranks.push_back(instant.is_state(places.back()) ? 1 : 0);
+    }
+  }
+  Subsystem block = regular_block(instant, equations, outputs, places, std::move(ranks));
+  const std::vector<double> jacobian = instant.jacobian(equations);
+  if (!block.factor(jacobian)) return {};
+
+  std::vector<std::vector<double>> tangents(2, std::vector<double>(instant.point.size()));
+  std::uint64_t draws = 0;
+  for (std::vector<double>& tangent : tangents) {
+    for (const int place : places) {
+      const double allowed = instant.allowance(place);
+      tangent[place] = generic(++draws) * (allowed > 0 ? allowed : instant.tolerance);
+    }
+    for (const int place : block.places()) tangent[place] = 0;
+    std::vector<double> residuals(equations.outputs());
+    for (std::size_t i = 0; i < jacobian.size(); ++i) {
+      const Equations::Entry& entry = equations.entries()[i];
+      residuals[entry.output] += jacobian[i] * tangent[equations.place(entry)];
+    }
+    const std::vector<double> correction = block.correction(residuals);
+    for (std::size_t i = 0; i < correction.size(); ++i) tangent[block.places()[i]] = correction[i];
+  }
+  return tangents;
+}
+
 std::optional<Fault> meet_initial_rows(Instant& instant, const Structure& structure) {
   const Equations& equations = *structure.equations;
   const int first_initial = equations.first_extra() + static_cast<int>(structure.set_aside.size());

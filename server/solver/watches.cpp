@@ -18,6 +18,7 @@ constexpr double kBackInBand = 0.5;
 constexpr double kNear = 4;
 constexpr double kFarTooLong = 1e4;
 constexpr double kParallel = 1e-4;
+constexpr double kHeldStill = 1e-6;
 constexpr double kFromRest = 0.01;
 // A rate read off the interpolant is this much less accurate than a value.
 constexpr double kRateError = 30;
@@ -25,6 +26,16 @@ constexpr double kRateError = 30;
 constexpr double kLooseness = 30;
 
 double sign(double value) { return compute(Op::kSign, value, 0, 0); }
+
+/// What `other` must be multiplied by to give `own`, or 0 if nothing will do.
+double ratio_of(const SparseVector& own, const SparseVector& other) {
+  if (own.empty() || other.empty()) return 0;
+  const double ratio = own.begin()->second / other.begin()->second;
+  const auto in_ratio = [ratio](const auto& a, const auto& b) {
+    return a.first == b.first && std::fabs(a.second - ratio * b.second) <= kParallel * std::fabs(a.second);
+  };
+  return std::ranges::equal(own, other, in_ratio) ? ratio : 0;
+}
 
 bool can_cross(const Watch& watch) { return watch.grip == Grip::kFree || watch.grip == Grip::kWaiting; }
 bool is_pinned(const Watch& watch) { return watch.grip == Grip::kResting || watch.grip == Grip::kIgnored; }
@@ -104,7 +115,7 @@ void Watches::measure(const Radau& radau) {
         const double slope = work_.entries[e * batch.count + lane];
         if (!std::isfinite(slope * uncertain)) continue;
         bands_[first + lane] += std::fabs(slope) * uncertain;
-        if (entry.order == 0) slopes_.push_back({first + lane, column, slope});
+        slopes_.push_back({first + lane, entry.order * system_->columns + column, slope});
       }
     }
     for (int lane = 0; batch.kernel->highest_order() > 0 && lane < batch.count; ++lane) {
@@ -138,8 +149,10 @@ std::array<double, 3> Watches::path(int watch) const {
 
 void Watches::measure_step(const Radau& radau) {
   step_bands_.assign(watches_.size(), 0);
-  for (const Slope& slope : slopes_)
-    step_bands_[slope.watch] += std::fabs(slope.value) * radau.scales().trial_allowance(slope.column);
+  for (const Slope& slope : slopes_) {
+    if (slope.place >= system_->columns) continue;
+    step_bands_[slope.watch] += std::fabs(slope.value) * radau.scales().trial_allowance(slope.place);
+  }
   for (std::size_t i = 0; i < watches_.size(); ++i) {
     // Only what has had next to no size so far needs the step to give it one.
     const bool from_rest =
@@ -240,31 +253,45 @@ void Watches::touch(int watch, const Radau& radau) {
   record.grazes = rate * rate <= 2 * kNear * band * std::fabs(derivative(watch, 2));
 }
 
-bool Watches::follow_twin(int watch) {
-  const auto gradient = [this](int of) {
-    SparseVector slopes;
-    for (const Slope& slope : slopes_) {
-      if (static_cast<int>(slope.watch) == of && slope.value != 0) slopes[slope.column] += slope.value;
-    }
-    return slopes;
-  };
-  for (const int leader : sliding_) {
-    const SparseVector own = gradient(watch);
-    const SparseVector other = gradient(leader);
-    if (own.empty() || other.empty()) continue;
-    const double ratio = own.begin()->second / other.begin()->second;
-    const auto in_ratio = [ratio](const auto& a, const auto& b) {
-      return a.first == b.first && std::fabs(a.second - ratio * b.second) <= kParallel * std::fabs(a.second);
-    };
-    if (!std::ranges::equal(own, other, in_ratio)) continue;
-    watches_[watch].grip = Grip::kTwin;
-    watches_[watch].side = sign(ratio) * watches_[leader].side;
-    return true;
+SparseVector Watches::gradient(int watch) const {
+  SparseVector slopes;
+  for (const Slope& slope : slopes_) {
+    if (static_cast<int>(slope.watch) == watch && slope.value != 0) slopes[slope.place] += slope.value;
   }
-  return false;
+  return slopes;
 }
 
-void Watches::decide_sign(int i, const Radau& radau) {
+// Empty for a value that the rows hold still.
+SparseVector Watches::responses(int watch, const Tangents& tangents) const {
+  SparseVector changes;
+  for (int i = 0; i < std::ssize(tangents); ++i) {
+    double change = 0;
+    for (const auto& [place, slope] : gradient(watch)) {
+      if (place < std::ssize(tangents[i])) change += slope * tangents[i][place];
+    }
+    if (std::fabs(change) > kHeldStill * bands_[watch]) changes[i] = change;
+  }
+  return changes;
+}
+
+// Values of different variables share a boundary if the rows move them in proportion. Once the slide holds both still
+// that no longer shows, so what was found just before stands.
+bool Watches::follow_twin(int watch, bool was_twin, const std::function<const Tangents&()>& tangents) {
+  if (sliding_.empty()) return false;
+  const auto follows = [&](const auto& signature) {
+    const SparseVector own = signature(watch);
+    return std::ranges::any_of(sliding_, [&](int leader) {
+      const double ratio = ratio_of(own, signature(leader));
+      if (ratio != 0) watches_[watch].side = sign(ratio) * watches_[leader].side;
+      return ratio != 0;
+    });
+  };
+  return follows([this](int of) { return gradient(of); }) ||
+         follows([&](int of) { return responses(of, tangents()); }) ||
+         (was_twin && responses(watch, tangents()).empty());
+}
+
+void Watches::decide_sign(int i, const Radau& radau, const std::function<const Tangents&()>& tangents) {
   Watch& watch = watches_[i];
   const Grip grip = std::exchange(watch.grip, Grip::kFree);
   const bool was_there = grip == Grip::kSliding || watch.touched == time_;
@@ -277,8 +304,9 @@ void Watches::decide_sign(int i, const Radau& radau) {
     return;
   }
   touch(i, radau);
-  if (follow_twin(i)) return;
-  if (grip == Grip::kSliding || grip == Grip::kWaiting) {
+  if (follow_twin(i, grip == Grip::kTwin, tangents)) {
+    watch.grip = Grip::kTwin;
+  } else if (grip == Grip::kSliding || grip == Grip::kWaiting) {
     watch.grip = grip;
     if (grip == Grip::kSliding) sliding_.push_back(i);
   } else if (distance > band && !std::isnan(watch.side)) {
@@ -288,7 +316,11 @@ void Watches::decide_sign(int i, const Radau& radau) {
   }
 }
 
-void Watches::decide(const Radau& radau) {
+void Watches::decide(const Radau& radau, const std::function<Tangents()>& find_tangents) {
+  std::optional<Tangents> found;
+  const std::function<const Tangents&()> tangents = [&]() -> const Tangents& {
+    return found ? *found : found.emplace(find_tangents());
+  };
   std::vector<int> order(watches_.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [this](int i) { return std::pair(watches_[i].grip != Grip::kSliding, i); });
@@ -296,7 +328,7 @@ void Watches::decide(const Radau& radau) {
     Watch& watch = watches_[i];
     if (is_pinned(watch)) continue;
     if (watch.kind == WatchKind::kSign && !std::isnan(start_[i])) {
-      decide_sign(i, radau);
+      decide_sign(i, radau, tangents);
       continue;
     }
     watch.grip = Grip::kFree;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -19,6 +20,9 @@ class Watches {
     double side = 0;  ///< The side that it goes to.
   };
 
+  /// Changes, by place, under which the rows still hold.
+  using Tangents = std::vector<std::vector<double>>;
+
   Watches() = default;
   Watches(std::shared_ptr<const System> system, std::shared_ptr<const std::vector<double>> knowns,
           std::vector<Watch> watches, double tolerance);
@@ -34,7 +38,7 @@ class Watches {
   /// Whether the sampled step shows a heading for every value that needs one.
   bool headings_are_clear() const;
   /// Decides the sides at the start, by the sampled step if they need one.
-  void decide(const Radau& radau);
+  void decide(const Radau& radau, const std::function<Tangents()>& find_tangents);
   /// The first time in the sampled step, or up to `reach` times its length, at which one leaves its side.
   std::optional<Crossing> first_crossing(const Radau& radau, double reach = 1) const;
   /// Whether some value is as near the end of its side as the tolerance can tell.
@@ -49,7 +53,7 @@ class Watches {
   };
   struct Slope {
     std::size_t watch = 0;
-    int column = 0;
+    int place = 0;
     double value = 0;
   };
   /// One end of a side: the value must stay on the `inward` side of `level`.
@@ -70,8 +74,10 @@ class Watches {
   double derivative(int watch, int order) const;
   bool hides_hop(int watch, const Radau& radau) const;
   void touch(int watch, const Radau& radau);
-  void decide_sign(int watch, const Radau& radau);
-  bool follow_twin(int watch);
+  void decide_sign(int watch, const Radau& radau, const std::function<const Tangents&()>& tangents);
+  SparseVector gradient(int watch) const;
+  SparseVector responses(int watch, const Tangents& tangents) const;
+  bool follow_twin(int watch, bool was_twin, const std::function<const Tangents&()>& tangents);
   std::vector<double> turning_points(int watch) const;
   void find_exit(int watch, const Bound& bound, const Radau& radau, double reach, Crossing& first) const;
 

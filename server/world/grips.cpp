@@ -53,8 +53,7 @@ void remove_grip(World& world, int grip) {
 bool is_at_boundary(const World& world, int watch) {
   const Reader& record = world.readers[watch];
   return record.kind == Reader::Kind::kWatch && record.watch.kind == WatchKind::kSign &&
-         record.watch.touched == world.time && !record.lowered->unknowns.empty() &&
-         record.lowered->kernel->highest_order() == 0;
+         record.watch.touched == world.time && !record.lowered->unknowns.empty();
 }
 
 }  // namespace isqs

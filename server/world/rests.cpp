@@ -77,17 +77,28 @@ bool end_broken_rests(World& world, int island, const Restarted& restarted) {
   return any_ended;
 }
 
-void Strikes::follow(int reader, const std::function<void(const BlockRunner&)>& act) {
-  const std::vector<int>& watches = world_.readers[reader].watches;
-  const auto struck = std::ranges::find_if(watches, [this](int watch) {
-    return is_at_boundary(world_, watch) && world_.readers[watch].item == kNone &&
-           world_.readers[watch].watch.side != 0;
-  });
-  if (struck == watches.end()) return act(run_);
+// A block with no crossing of its own, as in a process that has just started, goes with the last one acted on.
+int Strikes::find_crossing(int reader) {
+  const auto is_struck = [this](int watch) {
+    const Reader& record = world_.readers[watch];
+    return is_at_boundary(world_, watch) && record.item == kNone && record.watch.side != 0 &&
+           record.lowered->kernel->highest_order() == 0;
+  };
+  const auto among = [&](int owner) {
+    const std::vector<int>& watches = world_.readers[owner].watches;
+    const auto struck = std::ranges::find_if(watches, is_struck);
+    return struck == watches.end() ? kNone : *struck;
+  };
+  if (among(reader) != kNone) crossed_ = reader;
+  return crossed_ == kNone ? kNone : among(crossed_);
+}
 
-  const int watch = *struck;
-  Strike strike{.entity = world_.readers[reader].entity,
-                .item = world_.readers[reader].item,
+void Strikes::follow(int reader, const std::function<void(const BlockRunner&)>& act) {
+  const int watch = find_crossing(reader);
+  if (watch == kNone) return act(run_);
+
+  Strike strike{.entity = world_.readers[crossed_].entity,
+                .item = world_.readers[crossed_].item,
                 .inward = world_.readers[watch].watch.side};
   strike.grip = add_grip(world_, watch);
   act([&](const Block& block, Frame frame) {
@@ -215,6 +226,7 @@ bool Strikes::begin_rest(const Strike& strike) {
 }
 
 bool Strikes::begin_rests() {
+  crossed_ = kNone;
   if (strikes_.empty()) return false;
   // One at a time, since a rest leaves its island to be solved again.
   while (!strikes_.empty() && is_solved(world_)) {

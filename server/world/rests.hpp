@@ -23,7 +23,7 @@ class Strikes {
   Strikes(World& world, const BlockRunner& run, std::function<void()> refresh)
       : world_(world), run_(run), refresh_(std::move(refresh)) {}
 
-  /// Calls `act`, which is to run the blocks of a `when` or transition with the runner that it is given.
+  /// Calls `act`, which is to run the blocks of a `when`, transition or new process with the runner that it is given.
   void follow(int reader, const std::function<void(const BlockRunner&)>& act);
   /// In a solved world, starts a rest for each strike that failed to get its value clear of the boundary. True if that
   /// may have left anything to do.
@@ -41,6 +41,7 @@ class Strikes {
     std::vector<double> after;
   };
 
+  int find_crossing(int reader);
   std::vector<double> replay(const Strike& strike, std::size_t moved, double amount);
   std::vector<std::vector<double>> directions(const Strike& strike);
   bool begin_rest(const Strike& strike, const std::vector<double>& direction, bool grazes);
@@ -50,6 +51,7 @@ class Strikes {
   const BlockRunner& run_;
   std::function<void()> refresh_;
   std::vector<Strike> strikes_;
+  int crossed_ = kNone;  ///< The last reader acted on at a crossing, since the world was solved.
 };
 
 }  // namespace isqs

@@ -292,7 +292,7 @@ class Settling {
                    return is_present(world_, entity_of(world_, participant));
                  })) {
         note(reader, "");
-        start_process(world_, reader, run_);
+        strikes_.follow(reader, [&](const BlockRunner& run) { start_process(world_, reader, run); });
       }
     }
   }

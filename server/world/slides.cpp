@@ -139,6 +139,7 @@ bool Slides::look_across(int watch, Survey& survey) try {
   const std::set<int> islands = cross(watch, -near.side, survey);
   if (!is_held(world_, watch) || world_.readers[watch].watch.grip != Grip::kSliding) return false;
   survey.heading = world_.readers[watch].watch.heading;
+  survey.side.grazes = near.grazes && world_.readers[watch].watch.grazes;
   for (const int island : islands) {
     halt(world_, island);
     const Assembly& assembly = *world_.islands[island].assembly;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "world/conditions.hpp"
+#include "world/grips.hpp"
 #include "world/readers.hpp"
 
 namespace isqs {
@@ -22,6 +23,10 @@ constexpr double kTogether = 1e-6;
 bool Surges::drive(const std::vector<Driven>& driven, std::vector<int>& guards) {
   bool changes_equations = false;
   for (const auto& [drive, must] : driven) {
+    if (const int grip = world_.readers[drive.watch].item; grip != kNone) {
+      open_grip(world_, grip);
+      mark_stale(world_, grip);
+    }
     if (world_.cells[world_.readers[drive.watch].cells.front()].value() != drive.side) {
       changes_equations = changes_equations ||
                           std::ranges::any_of(readers_of_side(world_, drive.watch),
@@ -49,7 +54,8 @@ bool Surges::yields(const std::vector<Drive>& drives, bool must) {
   std::size_t tried = 0;
   for (std::size_t i = 0; i < drives.size(); ++i) {
     const Reader& watch = world_.readers[drives[i].watch];
-    if (watch.watch.kind == WatchKind::kSign && watch.item == kNone && counts_[key(drives[i])] < kMostRepeats) {
+    const bool is_free = watch.item == kNone || (must && watch.watch.grip == Grip::kSliding);
+    if (watch.watch.kind == WatchKind::kSign && is_free && counts_[key(drives[i])] < kMostRepeats) {
       driven.push_back({drives[i], must});
     }
     const bool goes_with_next =

@@ -72,6 +72,49 @@ TEST_CASE("two blocks stick and slip by the sign of their speeds") {
   CHECK(bench["x"] == near(1 - std::log(2 - std::exp(-1))));
 }
 
+TEST_CASE("friction may take the sign of a derivative") {
+  for (const char* motion :
+       {"der(der(x)) = -x - sign(der(x))", "var v: Real = 0; der(x) = v; der(v) = -x - sign(der(x))"}) {
+    CAPTURE(motion);
+    Bench bench{std::string("var x: Real = 10.5; ") + motion};
+    bench.run("wait 30 s");
+    // Each swing is shorter by 2.
+    CHECK(bench["x"] == doctest::Approx(-0.5).epsilon(1e-4));
+  }
+  Bench bench{R"(
+    var a: Real = 0; var u: Real = 4; var b: Real = 0; var v: Real = 0; input pull: Real = 0; let rub = sign(der(a - b))
+    der(a) = u; der(b) = v; der(u) = pull - rub; der(v) = rub)"};
+  bench.run("wait 5 s");
+  CHECK(bench["b"] == near(8));
+  bench.run("pull := 4; wait 1 s");
+  CHECK(bench["u"] == near(5));
+  CHECK(bench["v"] == near(3));
+}
+
+TEST_CASE("guards that compare different variables slide on the boundary that they share") {
+  Bench bench{R"(
+    var t: Real = 0; var shortfall: Real; var power: Real; var used: Real = 0
+    shortfall = 2 * (1 - t); der(t) = power - 1; der(used) = power
+    mode On { power = 5; when t > 1 -> Off }
+    mode Off { power = 0; when shortfall > 0 -> On })"};
+  bench.run("wait 10 s");
+  CHECK(bench["t"] == near(1));
+  CHECK(bench["used"] == near(11));
+}
+
+TEST_CASE("a relay that acts through an inertia comes to rest on its boundary, until it is overpowered") {
+  for (const char* law : {"-sign(x) - 4 * v", "-2 * sign(x) - sign(v)", "-sign(x + v * abs(v) / 2)"}) {
+    CAPTURE(law);
+    Bench bench{std::string("var x: Real = 1; var v: Real = 0; input load: Real = 0; der(x) = v; der(v) = load + ") +
+                law};
+    bench.run("wait 20 s; load := 0.5; wait 20 s");
+    CHECK(bench["x"] == near(0));
+    CHECK(bench["v"] == near(0));
+    bench.run("load := 5; wait 1 s");
+    CHECK(bench["x"] > 0.7);
+  }
+}
+
 TEST_CASE("a current regulator with no hysteresis slides, with its diode and a moving setpoint") {
   Bench bench{circuit(R"(
     supply: Source(v = 12 V); key: Switch(closed = coil.i < 1 A + 0.1 A/s * time); diode: Diode; coil: Coil(l = 0.1 H)
@@ -138,6 +181,19 @@ TEST_CASE("a bouncing ball comes to rest and leaves it, however the bounce is wr
     CHECK(bench["h"] == near(10.0 / 6));
     CHECK(bench.count(EventKind::kZeno) == 3);
     CHECK(bench.count(EventKind::kJump) == 0);
+  }
+}
+
+TEST_CASE("a bounce may be a process, or the answer to one") {
+  for (const char* bounce : {"process Hit(b: Ball) when b.h < 0 { when true { b.v := -0.5 * b.v } }\n"
+                             "scenario S { ball: Ball }",
+                             "hazard Hit(b: Ball) when b.h < 0\n"
+                             "scenario S { ball: Ball; on start Hit(b) { ball.v := -0.5 * ball.v } }"}) {
+    CAPTURE(bounce);
+    Bench bench{std::string("part Ball { ") + kBall + "}\n" + bounce};
+    bench.run("wait 10 s");
+    CHECK(bench["ball.h"] == near(0));
+    CHECK(bench.count(EventKind::kZeno) == 1);
   }
 }
 

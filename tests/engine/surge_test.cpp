@@ -84,6 +84,39 @@ TEST_CASE("the higher of two sources takes over behind diodes") {
   CHECK(bench["d is Blocking"] == 1);
 }
 
+TEST_CASE("a three-phase bridge commutates as its phases cross") {
+  Bench bench{circuit(R"(
+    load: Resistor; var passed = 0 C; der(passed) = load.i
+    for k in 1..3 {
+      phase[k]: Source(v = 10 V * sin(2 * pi * (50 Hz * time + k / 3))); up[k]: Diode; down[k]: Diode
+      connect phase[k].a, up[k].a, down[k].b; connect phase[k].b, ground.a
+      connect up[k].b, load.a; connect down[k].a, load.b
+    })")};
+  bench.run("wait 0.1 s");
+  CHECK(bench["passed"] == Approx(3 * std::numbers::sqrt3 / std::numbers::pi).epsilon(1e-5));
+  CHECK(bench.count(EventKind::kMode, "Conducting") < 40);
+}
+
+TEST_CASE("of two clutches in series that start from rest, the weaker slips") {
+  Bench bench{R"(
+    connector Shaft { potential w: Real rests 0; flow tau: Real }
+    part Clutch {
+      parameter grip: Real; port a: Shaft; port b: Shaft; a.tau + b.tau = 0; let slip = a.w - b.w
+      mode Apart { a.tau = 0; when slip > 0 -> Sliding; when slip == 0 -> Stuck }
+      mode Stuck { slip = 0; when a.tau > grip -> Sliding }
+      mode Sliding { a.tau = grip; when slip < 0 -> Stuck }
+    }
+    part Wheel { port a: Shaft; var w: Real = 0; a.w = w; der(w) = 50 + a.tau }
+    part Frame { port a: Shaft; a.w = 0 }
+    scenario S {
+      wheel: Wheel; strong: Clutch(grip = 100); weak: Clutch(grip = 6); frame: Frame
+      connect wheel.a, strong.a; connect strong.b, weak.a; connect weak.b, frame.a
+    })"};
+  bench.run("wait 1 s");
+  CHECK(bench["wheel.w"] == Approx(44));
+  CHECK(bench["strong is Stuck"] == 1);
+}
+
 TEST_CASE("a dead short trips a breaker, whether by a mode or by a block") {
   for (const char* trip :
        {"mode On { a.v = b.v; when abs(i) > 16 A -> Off }; mode Off { i = 0 }",
