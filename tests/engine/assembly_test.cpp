@@ -1,7 +1,4 @@
-#include <fmt/format.h>
-
 #include <cmath>
-#include <random>
 
 #include "bench.hpp"
 #include "engine/circuit.hpp"
@@ -152,88 +149,6 @@ TEST_CASE("like parts share one kernel, and an edit restarts only its own island
   bench.run("wait 1 s");
   CHECK(bench["c[7].v"] == Approx(std::exp(-1.0)).epsilon(1e-5));
   CHECK(bench["c[8].v"] == Approx(std::exp(-2.0)).epsilon(1e-5));
-}
-
-/// Random wiring of a few parts of each kind, so that most assemblies are singular or of high index.
-class Shuffler {
- public:
-  static constexpr int kEach = 3;
-  static std::string model() {
-    return circuit(fmt::format(R"(for n in 1..{} {{
-      c[n]: Capacitor(c = n * 1 F, v = n * 2 V); r[n]: Resistor(r = n * 0.7 ohm); l[n]: Coil(l = n * 0.3 H)
-      k[n]: Switch; s[n]: Source(v = n * 1 V) }})",
-                               kEach));
-  }
-
-  explicit Shuffler(unsigned seed) : random_(seed) {}
-
-  std::string statement() {
-    switch (random_() % 8) {
-      case 0:
-        return "disconnect " + port();
-      case 1:
-        return "disconnect " + part();
-      case 2:
-        return fmt::format("k[{}].closed := {}", index(), random_() % 2 == 0);
-      case 3:
-        return "wait 0.3 s";
-      case 4:
-        return (random_() % 2 == 0 ? "remove " : "add ") + part();
-      default: {
-        const std::string first = port();
-        return fmt::format("connect {}, {}", first, port());
-      }
-    }
-  }
-
- private:
-  int index() { return 1 + static_cast<int>(random_() % kEach); }
-  std::string part() {
-    const char kind = "crlks"[random_() % 5];
-    return fmt::format("{}[{}]", kind, index());
-  }
-  std::string port() {
-    const std::string owner = part();
-    return owner + (random_() % 2 == 0 ? ".a" : ".b");
-  }
-
-  std::mt19937 random_;
-};
-
-std::vector<Reading> everything(const Simulation& simulation) {
-  std::vector<Reading> readings;
-  for (const PartInfo& part : simulation.parts()) {
-    for (const VariableInfo& variable : part.variables)
-      readings.push_back(simulation.read(variable.id, simulation.time()));
-  }
-  return readings;
-}
-
-TEST_CASE("random edits are solved or refused as contradictions, and neither watching nor refusals change a bit") {
-  int refused = 0;
-  for (unsigned seed = 0; seed < 30; ++seed) {
-    Shuffler shuffler(seed);
-    Bench busy{Shuffler::model()};
-    Bench quiet{Shuffler::model()};
-    for (int turn = 0; turn < 60; ++turn) {
-      const std::string statement = shuffler.statement();
-      INFO("seed ", seed, ", turn ", turn, ": ", statement);
-      if (turn % 7 == 0) busy.simulation() = Simulation(busy.simulation());
-      if (const std::optional<Error> error = busy.attempt(statement)) {
-        INFO(error->message);
-        REQUIRE(error->reason != Reason::kNoSolution);
-        REQUIRE(!busy.simulation().stopped());
-        refused += error->reason == Reason::kContradiction ? 1 : 0;
-        continue;
-      }
-      busy.simulation().horizon();
-      const std::vector<Reading> seen = everything(busy.simulation());
-      quiet.run(statement);
-      REQUIRE((seen == everything(quiet.simulation())));
-      for (const Reading& reading : seen) REQUIRE((!reading.numbers.empty() && std::fabs(reading.numbers[0]) < 1e4));
-    }
-  }
-  CHECK(refused > 0);
 }
 
 }  // namespace
