@@ -407,6 +407,8 @@ double Radau::value(int column, int order, double time) const {
   if (!has_step_ || (time == start_ && solved && slot.is_rate == (derivative == 1))) {
     return derivative > 1 ? 0 : (derivative == 0 ? y_ : rates_)[slot.index];
   }
+  // To the bit as in `accept`, so that a reading at the end of a step is the one at the start of the next.
+  if (derivative == 1) return combined(rate_weights((time - start_) / length_, length_), stages_[slot.index]);
   double change = combined(radau_weights((time - start_) / length_, derivative), stages_[slot.index]);
   for (int i = 0; i < derivative; ++i) change /= length_;
   return derivative == 0 ? y_[slot.index] + change : change;
