@@ -19,16 +19,18 @@
 namespace isqs {
 namespace {
 
-constexpr Effort kBudget = 30'000'000;
-constexpr Effort kSetAllowance = kBudget / 8;
+constexpr Effort kBudget = 20'000'000;
+constexpr Effort kSetAllowance = kBudget / 5;
 // Once there is an explanation, sets of one fault more are tried only if that is quick.
 constexpr Effort kAfterthought = 1'000'000;
 constexpr int kMostFaults = 3;
 // Work is handed out in batches of a fixed size, so that the answer does not depend on the number of threads.
-constexpr std::size_t kBatch = 16;
+constexpr std::size_t kBatch = 12;
 constexpr std::size_t kMostTold = 10;
 // In margins: predictions this close together do not depend on the onset.
 constexpr double kSamePrediction = 0.05;
+// A set that leaves less than this share of a sound plant's misfit is worth a closer look.
+constexpr double kClose = 0.25;
 // A measurement tells two explanations apart if they differ by this share.
 constexpr double kTelling = 0.05;
 
@@ -91,7 +93,9 @@ class Diagnosis {
 
   void run(DiagnoseAnswer& answer) {
     Hypothesis sound{.onset = answer.time};
-    answer.healthy = fit_at({}, [&](const auto&) { return misfits(sound); }).is_good();
+    const Fit as_it_is = fit_at({}, [&](const auto&) { return misfits(sound); });
+    sound_cost_ = as_it_is.cost;
+    answer.healthy = as_it_is.is_good();
     if (answer.healthy) return;
     // The suspects that come closest by themselves are the first to be tried together.
     Set order(suspects_.size());
@@ -156,10 +160,22 @@ class Diagnosis {
       axes.push_back({static_cast<int>(marks.values.size()), marks.continuous});
     };
     for (const int suspect : hypothesis.set) add_axis(suspects_[suspect].marks);
-    Fit best = best_fit(axes, misfits_at);
+    Fit best = best_fit(axes, grid_of(axes), misfits_at);
     if (!best.is_good() && onset_matters(axes, best, misfits_at)) {
       add_axis(past_.onsets());
-      if (Fit later = best_fit(axes, misfits_at); later.cost < best.cost) best = std::move(later);
+      // Sizes are often right before the onset is, so the best so far are tried at ever more onsets.
+      Starts starts = grid_of(axes);
+      for (const int between : {2, 7}) {
+        std::vector<double> places = best.places;
+        places.resize(axes.size());
+        for (int i = 0; i <= between * (axes.back().marks - 1); ++i) {
+          places.back() = static_cast<double>(i) / between;
+          starts.insert(places);
+        }
+        if (Fit later = best_fit(axes, std::exchange(starts, {}), misfits_at); later.cost < best.cost)
+          best = std::move(later);
+        if (best.is_good() || best.cost > kClose * sound_cost_) break;
+      }
     }
     put(hypothesis, best.places);
     hypothesis.fit = std::move(best);
@@ -203,7 +219,7 @@ class Diagnosis {
     std::iota(places.begin(), places.end(), 0);
     bool complete = true;
     for (bool more = true; more;) {
-      if (spent_ > kBudget || inquiry_.should_stop()) return false;
+      if (spent_ > (size > 1 && !found_.empty() ? kBudget / 4 : kBudget) || inquiry_.should_stop()) return false;
       std::vector<Hypothesis> batch;
       for (; more && batch.size() < kBatch; more = advance(places, static_cast<int>(order.size()))) {
         Set set;
@@ -279,6 +295,7 @@ class Diagnosis {
   std::vector<Suspect> suspects_;
   std::vector<double> alone_ = std::vector<double>(suspects_.size(), Fit{}.cost);  ///< The cost of each by itself.
   std::vector<Hypothesis> found_;
+  double sound_cost_ = 0;
   Effort spent_;
 };
 

@@ -13,7 +13,10 @@ namespace {
 constexpr double kWorstMisfit = 1.5;
 constexpr double kPerfect = 1e-6;
 constexpr std::size_t kMostScanned = 80;
-constexpr std::size_t kMostStarts = 3;
+// More starts are made where the first few have got below this share of the usual cost.
+constexpr double kPromising = 0.05;
+constexpr std::size_t kFewestStarts = 2;
+constexpr std::size_t kMostStarts = 10;
 constexpr int kMostIterations = 30;
 constexpr int kMostRetries = 4;
 constexpr double kNudge = 1e-3;
@@ -31,23 +34,6 @@ double scattered(std::size_t index, std::size_t axis) {
   double share = 0;
   for (double weight = 1; index > 0; index /= base) share += (weight /= static_cast<double>(base)) * (index % base);
   return share;
-}
-
-/// Every combination of marks, or an even sample of them.
-std::set<Vector> grid_of(const std::vector<Axis>& axes) {
-  std::size_t size = 1;
-  for (const Axis& axis : axes) size *= axis.marks;
-  std::set<Vector> grid;
-  for (std::size_t index = 0; index < std::min(size, kMostScanned); ++index) {
-    Vector places;
-    for (std::size_t rest = index; const Axis& axis : axes) {
-      places.push_back(size <= kMostScanned ? rest % axis.marks
-                                            : std::floor(scattered(index, places.size()) * axis.marks));
-      rest /= axis.marks;
-    }
-    grid.insert(std::move(places));
-  }
-  return grid;
 }
 
 /// The damped least-squares step. Its matrix is positive definite, so it needs no pivoting.
@@ -151,20 +137,42 @@ Fit fit_at(std::vector<double> places, const Misfits& misfits) {
   return fit;
 }
 
-Fit best_fit(const std::vector<Axis>& axes, const Misfits& misfits) {
+Starts grid_of(const std::vector<Axis>& axes) {
+  std::size_t size = 1;
+  for (const Axis& axis : axes) size *= axis.marks;
+  Starts grid;
+  for (std::size_t index = 0; index < std::min(size, kMostScanned); ++index) {
+    Vector places;
+    for (std::size_t rest = index; const Axis& axis : axes) {
+      places.push_back(size <= kMostScanned ? rest % axis.marks
+                                            : std::floor(scattered(index, places.size()) * axis.marks));
+      rest /= axis.marks;
+    }
+    grid.insert(std::move(places));
+  }
+  return grid;
+}
+
+Fit best_fit(const std::vector<Axis>& axes, const Starts& grid, const Misfits& misfits) {
   std::vector<Fit> starts;
-  for (const Vector& places : grid_of(axes)) {
+  for (const Vector& places : grid) {
     starts.push_back(fit_at(places, misfits));
     if (starts.back().cost <= kPerfect) return starts.back();
   }
   std::ranges::sort(starts, {}, [](const Fit& fit) { return std::tie(fit.cost, fit.places); });
+  const double usual_cost = starts[starts.size() / 2].cost;
   // Places that are equally far off are most likely on one plateau.
   const auto alike = [](const Fit& a, const Fit& b) { return !(b.cost > a.cost * (1 + kNudge)); };
   starts.erase(std::ranges::unique(starts, alike).begin(), starts.end());
   Fit best = starts.front();
   if (starts.size() == 1) return best;
-  for (std::size_t i = 0; i < std::min(kMostStarts, starts.size()) && !starts[i].misfits.empty(); ++i) {
-    Fit fit = Descent(axes, misfits, std::move(starts[i])).run();
+  // Starts that differ on the last axis are less likely to end in one hollow.
+  std::set<double> tried;
+  for (Fit& start : starts) {
+    const std::size_t allowed = best.cost < kPromising * usual_cost ? kMostStarts : kFewestStarts;
+    if (start.misfits.empty() || tried.size() >= allowed) break;
+    if (!tried.insert(start.places.back()).second) continue;
+    Fit fit = Descent(axes, misfits, std::move(start)).run();
     if (fit.cost < best.cost) best = std::move(fit);
     if (best.is_good()) break;
   }

@@ -2,7 +2,7 @@
 
 #include <functional>
 #include <limits>
-#include <optional>
+#include <set>
 #include <vector>
 
 namespace isqs {
@@ -27,7 +27,12 @@ using Misfits = std::function<std::vector<double>(const std::vector<double>& pla
 
 Fit fit_at(std::vector<double> places, const Misfits& misfits);
 
-/// Scans the marks, and goes on from the best few by Levenberg and Marquardt's method.
-Fit best_fit(const std::vector<Axis>& axes, const Misfits& misfits);
+using Starts = std::set<std::vector<double>>;
+
+/// Every combination of marks, or an even sample of them.
+Starts grid_of(const std::vector<Axis>& axes);
+
+/// Tries each start, and goes on from the best few by Levenberg and Marquardt's method.
+Fit best_fit(const std::vector<Axis>& axes, const Starts& grid, const Misfits& misfits);
 
 }  // namespace isqs

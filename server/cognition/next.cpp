@@ -25,6 +25,7 @@ constexpr double kFirstStride = 1e-3;
 constexpr double kTogether = 1e-5;
 // A rate that changes by this factor within an instant has started or stopped, and not just crossed the tolerance.
 constexpr double kAbrupt = 100;
+constexpr double kDust = 1e-12;
 constexpr std::size_t kMostTold = 12;
 
 /// A variable, with what it was last seen to do.
@@ -34,6 +35,7 @@ struct Followed {
   std::optional<Sample> last;
   int sign = 0;  ///< The last that the tolerance could tell, as is `trend`.
   int trend = 0;
+  bool flat = false;  ///< It has kept its very value over a stretch of time.
   double moved = -1;  ///< When it was last seen to move.
 
   bool is_number() const { return info.declaration->type.kind == Type::Kind::kNumber; }
@@ -87,7 +89,13 @@ class Lookahead {
 
   std::optional<Sample> sample(const Followed& variable, double time) {
     trial_.charge(kSampleCost);
-    return sample_of(copy(), variable.info.id, time);
+    std::optional<Sample> sample = sample_of(copy(), variable.info.id, time);
+    // A variable that has been zero all along has no size by which to tell rounding from movement.
+    const double dust = kDust * variable.info.declaration->type.unit.factor;
+    if (sample && variable.sign == 0 && variable.trend == 0 && std::fabs(sample->value) < dust &&
+        (variable.flat || std::fabs(sample->rate) < dust))
+      sample = Sample{};
+    return sample;
   }
 
   void note(Followed& variable, double time) { note(variable, sample(variable, time), time); }
@@ -130,7 +138,7 @@ class Lookahead {
     return true;
   }
 
-  /// Between instants, values are smooth: they can pass zero or turn, and no more.
+  /// Between instants, a value can pass zero, turn, or meet or leave the limit of a `min`, `max` or `clamp`.
   void look_within(Followed& variable, double from, double to) {
     const std::optional<Sample> now = sample(variable, to);
     const auto when = [&](double Sample::* quantity, int side) {
@@ -142,7 +150,17 @@ class Lookahead {
         turns_.push_back(
             {&variable, when(&Sample::value, variable.sign), fmt::format("passes zero, {}", motion(-variable.sign))});
       }
-      if (now->trend * variable.trend < 0) {
+      const auto is_flat = [&](double time) { return sample(variable, time).value_or(*now).rate == 0; };
+      const auto kink = [&] {
+        return find_root(from, to, [&](double time) { return is_flat(time) == variable.flat ? 1.0 : -1.0; });
+      };
+      if (variable.flat && now->trend != 0) {
+        turns_.push_back({&variable, kink(), fmt::format("starts {}", motion(now->trend))});
+      } else if (variable.last->trend != 0 && now->rate == 0) {
+        const double time = kink();
+        if (sample(variable, std::nextafter(time, from)).value_or(*now).trend != 0)
+          turns_.push_back({&variable, time, fmt::format("stops {}", motion(variable.trend))});
+      } else if (now->trend * variable.trend < 0) {
         turns_.push_back({&variable, when(&Sample::rate, variable.trend),
                           fmt::format("stops {} and starts {}", motion(variable.trend), motion(now->trend))});
       }
@@ -151,6 +169,8 @@ class Lookahead {
       const auto margin = [&](double time) { return sample(variable, time).value_or(*now).value == old ? 1.0 : -1.0; };
       turns_.push_back({&variable, find_root(from, to, margin), "becomes " + shown(variable, to)});
     }
+    variable.flat =
+        now && variable.last && now->rate == 0 && variable.last->rate == 0 && now->value == variable.last->value;
     note(variable, now, to);
   }
 
@@ -160,6 +180,7 @@ class Lookahead {
       if (std::string what = abrupt_change(variable, *variable.last, *now); !what.empty())
         turns_.push_back({&variable, trial_.time(), std::move(what)});
     }
+    variable.flat = variable.flat && now && now->rate == 0 && now->value == variable.last->value;
     note(variable, now, trial_.time());
   }
 

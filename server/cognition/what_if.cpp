@@ -97,6 +97,13 @@ bool differ(const Final& one, const Final& other, double tolerance) {
   return false;
 }
 
+/// What the solver cannot tell from zero is shown as zero.
+std::string shown(const Final& final) {
+  Reading value = final.value;
+  for (double& number : value.numbers) number = std::fabs(number) <= final.band ? 0 : number;
+  return format_reading(value, final.declaration->type);
+}
+
 std::vector<Difference> differences_of(const Future& with, const Future& without) {
   std::map<std::string_view, const Final*> others;
   for (const Final& other : without.values) others[other.path] = &other;
@@ -106,8 +113,7 @@ std::vector<Difference> differences_of(const Future& with, const Future& without
     const auto found = others.find(one.path);
     const Final& other = found != others.end() ? *found->second : missing;
     if (!differ(one, other, with.simulation.world().tolerance)) continue;
-    differences.push_back({one.path, one.value, other.value, format_reading(one.value, one.declaration->type),
-                           format_reading(other.value, other.declaration->type)});
+    differences.push_back({one.path, one.value, other.value, shown(one), shown(other)});
   }
   return differences;
 }

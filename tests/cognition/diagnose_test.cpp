@@ -139,10 +139,10 @@ TEST_CASE("the tank's gauges give its hidden fault away") {
     return diagnosed(bench, "", asked_by(bench, "operator"));
   };
   CHECK(diagnosis("wait 10 min").healthy);
-  const DiagnoseAnswer clogged = diagnosis("wait 200 s; servo.blockage := 0.4; wait 400 s");
+  const DiagnoseAnswer clogged = diagnosis("wait 200 s; servo.blockage := 0.4; wait 100 s");
   CHECK(blamed(clogged).at(0) == "servo.blockage");
   CHECK(size_of(clogged) == Approx(0.4).epsilon(0.02));
-  CHECK(blamed(diagnosis("wait 5 min; controller.drift := 20 cm; wait 1 min")) == Names{"controller.drift"});
+  CHECK(blamed(diagnosis("wait 410 s; controller.drift := -13 cm; wait 23 s")) == Names{"controller.drift"});
   CHECK(blamed(diagnosis("wait 5 min; servo.seized := true; controller.setpoint := 1.4 m; wait 2 min")) ==
         Names{"servo.seized"});
 }

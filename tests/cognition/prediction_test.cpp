@@ -123,6 +123,12 @@ TEST_CASE("a turn, a passage through zero and a sudden stop are changes too") {
         "At 3 s, in 3 s:\n  high becomes true\n");
 }
 
+TEST_CASE("to meet or leave a limit is a change") {
+  const std::string clamped = "var x = 1; der(x) = 1 / 1 s; let y = ";
+  CHECK(in_english(next_of(clamped + "min(x, 4)")) == "At 3 s, in 3 s:\n  y stops rising\n");
+  CHECK(in_english(next_of(clamped + "max(x, 4)")) == "At 3 s, in 3 s:\n  y starts rising\n");
+}
+
 TEST_CASE("an approach to rest is the next change only if nothing else comes") {
   CHECK(next_of("var x = 1; der(x) = -x / 1 s; mode A { after 500 s -> B }; mode B { }").reached == 500);
   const NextAnswer cooling = next_of("var t = 80 degC; der(t) = (20 degC - t) / 1 min");
