@@ -11,6 +11,7 @@ constexpr int kMostIterations = 400;
 // Next to a singular point the step is too long by dozens of powers of two.
 constexpr int kMostHalvings = 120;
 constexpr int kMostNudges = 4;
+constexpr int kRefinements = 4;
 // The share of the tolerance to which a restart is solved, so that the first step starts on the solution.
 constexpr double kAccuracy = 1e-3;
 
@@ -32,7 +33,10 @@ class Newton {
       const std::vector<double> step = block_.correction(residuals_);
       if (is_within(step, kAccuracy)) return finish(step);
       std::vector<double> next;
-      if (!descend(step, next)) return is_within(step, 1) ? Convergence::kSolved : Convergence::kFailed;
+      if (!descend(step, next)) {
+        return is_within(step, 1) || is_rounding(step) ? Convergence::kSolved : Convergence::kFailed;
+      }
+      if (iteration >= kRefinements && is_rounding(next)) return finish(next);
       if (is_within(next, kAccuracy)) return finish(next);
     }
     return Convergence::kFailed;
@@ -92,6 +96,14 @@ class Newton {
       if (!(std::fabs(step[i]) <= share * instant_.tolerance * size(i) + instant_.floors[places_[i]])) return false;
     }
     return true;
+  }
+
+  /// Solving linear rows spreads the rounding of large unknowns to those that have no size to judge it by.
+  bool is_rounding(const std::vector<double>& step) const {
+    double largest = 0;
+    for (const double value : instant_.point) largest = std::max(largest, std::fabs(value));
+    const auto is_trace = [&](double change) { return std::fabs(change) <= kRoundingMargin * kEpsilon * largest; };
+    return block_.is_constant() && std::ranges::all_of(step, is_trace);
   }
 
   /// Takes as much of the step as makes the next one shorter, which no scaling of the rows affects.

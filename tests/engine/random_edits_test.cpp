@@ -250,5 +250,12 @@ TEST_CASE("random edits of coupled ideal domains") { try_kit(coupled_kit(), 10);
 TEST_CASE("random edits of bundled machinery") { try_kit(machinery_kit(), 10); }
 TEST_CASE("random edits of bundled waterworks") { try_kit(waterworks_kit(), 5); }
 
+TEST_CASE("rounding in an idle branch does not keep linear rows from being solved") {
+  for (const auto& [kit, seed] : {std::pair(coupled_kit(), 124U), std::pair(machinery_kit(), 144U)}) {
+    Tally tally;
+    Trial(kit, Bench{Trial::model(kit)}, tally).run(seed);
+  }
+}
+
 }  // namespace
 }  // namespace isqs
