@@ -1,5 +1,9 @@
 find_package(Protobuf REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
+find_package(gRPC CONFIG REQUIRED GLOBAL)
+
+# Loading the fifty shared libraries of gRPC would take longer than most runs do.
+include(${PROJECT_SOURCE_DIR}/cmake/archives.cmake)
+prefer_archives("^(gRPC::|absl::|protobuf::libprotobuf$)")
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/isqs/v1)
 set(protos isqs/v1/world.proto isqs/v1/act.proto isqs/v1/simulator.proto)

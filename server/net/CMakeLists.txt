@@ -1,3 +1,1 @@
-find_package(gRPC CONFIG REQUIRED)
-
 isqs_library(net isqs_session isqs_proto gRPC::grpc++_reflection)
