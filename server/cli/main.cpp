@@ -9,6 +9,7 @@
 #include "cli/check.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/export.hpp"
+#include "cli/heap.hpp"
 #include "cli/import.hpp"
 #include "cli/local_shell.hpp"
 #include "cli/remote_shell.hpp"
@@ -160,7 +161,10 @@ class CommandLine {
   }
 
   void define_run() {
-    CLI::App& command = define("run", "Simulate as fast as possible, and write CSV", [this] { return run(run_); });
+    CLI::App& command = define("run", "Simulate as fast as possible, and write CSV", [this] {
+      reserve_heap();
+      return run(run_);
+    });
     add_playback_options(command, run_.playback);
     add_time(command, "--until", run_.playback.until, "The end, such as 90 or 1.5min (when the script ends)");
     add_time(command, "--every", run_.every, "The time between rows (only the first and the last)");
