@@ -82,7 +82,7 @@ struct Simulation::State : Stage {
     stopped = dead_end(world);
     if (!stopped) count_instant();
     if (!stopped) settle_or_stop(*this);
-    if (!stopped) go_on();
+    if (!stopped) run_tasks(*this);
   }
 
   void count_instant() {
@@ -102,11 +102,18 @@ struct Simulation::State : Stage {
                     world.time)};
   }
 
-  void go_on() {
-    run_tasks(*this);
-    if (known_names == world.cells[world.globals.names].value()) return;
-    known_names = world.cells[world.globals.names].value();
-    names_are_stale = true;
+  /// Reads only the events that are new, so that it costs the same however many parts have been added.
+  void note_additions() {
+    for (; events_noted < world.events.size(); ++events_noted) {
+      const Event& event = world.events[events_noted];
+      const int* part = event.kind == EventKind::kStructure ? world.added.find(event.subject) : nullptr;
+      if (part == nullptr) continue;
+      const Entity& entity = world.entities[*part];
+      const std::string name = entity.name.substr(0, entity.name.find('['));
+      if (entity.reference <= newest_added[name]) continue;
+      newest_added[name] = entity.reference;
+      added_parts[name] = entity.layout->definition;
+    }
   }
 
   /// A statement from outside finds the same state whether or not somebody has asked for the horizon.
@@ -121,12 +128,12 @@ struct Simulation::State : Stage {
             {.runner = std::move(runner), .statements = &statements, .step = {.frame = {.script = std::move(script)}}},
             "")
             .id;
-    go_on();
+    run_tasks(*this);
     return id;
   }
 
-  double known_names = 0;
-  bool names_are_stale = false;
+  std::size_t events_noted = 0;
+  std::map<std::string, double> newest_added;  ///< The reference of the part that gave each name its type.
 };
 
 Simulation::Simulation(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -191,15 +198,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
 const std::shared_ptr<const Program>& Simulation::program() const { return state_->world.program; }
 
 const AddedParts& Simulation::added_parts() const {
-  if (!std::exchange(state_->names_are_stale, false)) return state_->added_parts;
-  const World& world = state_->world;
-  std::vector<int> parts;
-  for (const auto& [name, part] : world.added.all()) parts.push_back(part);
-  std::ranges::sort(parts, {}, [&](int part) { return world.entities[part].reference; });
-  for (const int part : parts) {
-    const Entity& entity = world.entities[part];
-    state_->added_parts[entity.name.substr(0, entity.name.find('['))] = entity.layout->definition;
-  }
+  state_->note_additions();
   return state_->added_parts;
 }
 
@@ -231,7 +230,7 @@ Result<void> Simulation::cancel(ActionId id) {
   for (Task& task : state_->tasks) {
     if (Step* step = find_step(task.step, id)) step->cancel = true;
   }
-  state_->go_on();
+  run_tasks(*state_);
   return {};
 }
 
@@ -269,7 +268,11 @@ Result<void> Simulation::advance(double until) {
 }
 
 const std::optional<Error>& Simulation::stopped() const { return state_->stopped; }
-std::vector<Event> Simulation::take_events() { return std::exchange(state_->world.events, {}); }
+std::vector<Event> Simulation::take_events() {
+  state_->note_additions();
+  state_->events_noted = 0;
+  return std::exchange(state_->world.events, {});
+}
 
 Result<Reading> Simulation::read(const Script& expression, double at) const {
   return isqs::read(state_->world, *expression.expression, at);
@@ -367,7 +370,7 @@ Result<void> Simulation::suppose(VariableId fault, int element, double value) {
   const Target target{*place, {world.entities[place->entity].cells[place->entry->offset + element]}};
   settle_or_stop(*state_, [&] { assign(world, target, Value(value), false); });
   if (state_->stopped) return *state_->stopped;
-  state_->go_on();
+  run_tasks(*state_);
   return {};
 }
 

@@ -45,6 +45,12 @@ Result<Playback> Playback::prepare(const PlaybackOptions& options, std::function
   return Playback(options, std::move(*model), std::move(*simulation), std::move(script));
 }
 
+AddedParts Playback::added_parts() const {
+  AddedParts added = script_ ? script_->added : AddedParts();
+  added.insert(simulation_.added_parts().begin(), simulation_.added_parts().end());
+  return added;
+}
+
 bool Playback::has_length() const { return options_.until || script_ || !model_.program->scenario->script.empty(); }
 
 int Playback::play(const Audience& audience) {

@@ -35,7 +35,7 @@ class Playback {
   const Simulation& simulation() const { return simulation_; }
   const Role* role() const { return sight_.role(); }
   /// With those that the script will add.
-  const AddedParts& added_parts() const { return script_ ? script_->added : simulation_.added_parts(); }
+  AddedParts added_parts() const;
   /// Whether there is a script or an end time, without which the run ends at once.
   bool has_length() const;
 

@@ -156,6 +156,8 @@ int run(const RunOptions& options) {
     check_written(reports->stats->flush());
   }
   if (status == kExitDone) give_hints(*playback, *trace);
+  // The process is about to end, which frees a large world far sooner than its destructors would.
+  [[maybe_unused]] static const Playback* volatile left_standing = new Playback(std::move(*playback));
   return status;
 }
 

@@ -32,7 +32,7 @@ struct Script {
   SourceFile file;
   Block statements;          ///< From `check_statements`.
   ExpressionPtr expression;  ///< From `check_expression`.
-  AddedParts added;          ///< Those passed in, and those that its own `add` statements name.
+  AddedParts added;          ///< Those that its own `add` statements name.
 };
 
 // These fail with `kUnknownName` if the first mistake is a name, `kImpossibleConnection` if it joins different

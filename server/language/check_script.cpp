@@ -36,22 +36,36 @@ Scope scenario_scope(Checker& checker, const Program& program, const AddedParts&
   return scope;
 }
 
+/// So that a statement costs the same however many parts came before it.
+AddedParts named_in(const Cursor& cursor, const AddedParts& added) {
+  AddedParts named;
+  for (std::size_t ahead = 0; !added.empty() && cursor.peek(ahead).kind != Token::Kind::kEnd; ++ahead) {
+    if (const auto found = added.find(cursor.peek(ahead).text); found != added.end()) named.insert(*found);
+  }
+  return named;
+}
+
 /// Runs `check` on a cursor over the text.
 template <class Check>
 Result<std::shared_ptr<const Script>> check_text(std::shared_ptr<const Program> program, SourceFile text,
                                                  const AddedParts& added, const Role* role, const Check& check) {
   if (auto prepared = prepare_source(text, Reason::kInvalidStatement); !prepared) return prepared.error();
-  const auto script =
-      std::make_shared<Script>(Script{.program = std::move(program), .file = std::move(text), .added = added});
-  Checker checker(*script->program->names);
-  checker.role = role;
-  Cursor cursor(script->file, checker.diagnostics);
-  Scope scope = scenario_scope(checker, *script->program, added);
-  checker.diagnostics.attempt([&] { check(cursor, scope, *script); });
-  if (!sees_everything(role)) {
-    for (Mistake& mistake : checker.diagnostics.mistakes()) censor(role, *script->program, script->file, mistake);
-  }
-  if (!checker.diagnostics.empty()) return checker.diagnostics.error();
+  const auto script = std::make_shared<Script>(Script{.program = std::move(program), .file = std::move(text)});
+  const auto attempt = [&](bool sees_all) -> std::optional<Error> {
+    Checker checker(*script->program->names);
+    checker.role = role;
+    Cursor cursor(script->file, checker.diagnostics);
+    Scope scope = scenario_scope(checker, *script->program, sees_all ? added : named_in(cursor, added));
+    checker.diagnostics.attempt([&] { check(cursor, scope, *script); });
+    if (!sees_everything(role)) {
+      for (Mistake& mistake : checker.diagnostics.mistakes()) censor(role, *script->program, script->file, mistake);
+    }
+    return checker.diagnostics.empty() ? std::nullopt : std::optional(checker.diagnostics.error());
+  };
+  std::optional<Error> error = attempt(false);
+  // Advice on spelling needs the names that the text does not have.
+  if (error && !added.empty()) error = attempt(true);
+  if (error) return *error;
   if (auto allowed = check_within(role, *script); !allowed) return allowed.error();
   return std::shared_ptr<const Script>(script);
 }

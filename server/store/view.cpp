@@ -45,8 +45,9 @@ Result<void> StoredView::take_role(const std::string& name) {
   if (!entries) return entries.error();
   for (const JournalEntry& entry : *entries) {
     if (entry.text.find("add") == std::string::npos) continue;
-    if (const auto script = check_statements(model->program, {entry.source, entry.text}, added_))
-      added_ = (*script)->added;
+    const auto script = check_statements(model->program, {entry.source, entry.text}, added_);
+    if (!script) continue;
+    for (const auto& [part, type] : (*script)->added) added_[part] = type;
   }
   return {};
 }

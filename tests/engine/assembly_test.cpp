@@ -151,5 +151,16 @@ TEST_CASE("like parts share one kernel, and an edit restarts only its own island
   CHECK(bench["c[8].v"] == Approx(std::exp(-2.0)).epsilon(1e-5));
 }
 
+TEST_CASE("a name has the type of its latest addition that stood, and is offered for a misspelling") {
+  Bench bench{circuit("")};
+  bench.run("add spare[1]: Coil; remove spare[1]");
+  bench.run("add spare[2]: Resistor(r = 3 ohm); add spare[1]");
+  CHECK(bench["spare[2].r"] == 3);
+  CHECK(bench.attempt("atomic { add undone: Coil; add spare[2]: Coil }"));
+  CHECK(bench.simulation().added_parts().size() == 1);
+  CHECK(bench.simulation().added_parts().at("spare")->name == "Resistor");
+  CHECK(bench.attempt("remove spar[2]")->message.find("`spare`") != std::string::npos);
+}
+
 }  // namespace
 }  // namespace isqs
