@@ -61,6 +61,21 @@ class Rig:
         seconds, megabytes, _ = self._execute([str(self.binary), "shell", *plant.arguments], statements)
         return Run(seconds, megabytes, [], {})
 
+    def ask(self, scenario: str, script: str, question: str) -> Run:
+        """`isqs ask` after a script, as a whole process."""
+        path = self.folder / "script.isq"
+        path.write_text(script)
+        seconds, megabytes, lines = self._execute([str(self.binary), "ask", scenario, "--script", str(path), question])
+        if not lines or lines[0].startswith("//"):
+            sys.exit(f"`{question}` in {scenario} has no answer")
+        return Run(seconds, megabytes, [], {})
+
+    def fork(self, plant: Plant) -> tuple[float, float]:
+        """The seconds of a fork and of a solver step, by the program that is built beside isqs."""
+        _, _, (line,) = self._execute([str(self.binary.with_name("bench_fork")), plant.arguments[0], str(plant.size)])
+        step, fork = map(float, line.split())
+        return fork, step
+
     def peer(self, plant: Plant, method: str) -> Run:
         """The time is what the peer reports, without its start and its output."""
         _, megabytes, (seconds, *lines) = self._execute([str(self._peer), plant.kind, str(plant.size), method])

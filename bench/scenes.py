@@ -151,6 +151,21 @@ def caches(rig: Rig) -> Iterator[Figure]:
     yield Figure("compiling a three-phase motor", first - second, "ms", f"the first takes {first:.2g} ms to add")
 
 
+def forks(rig: Rig) -> Iterator[Figure]:
+    fork, step = (min(times) for times in zip(*(rig.fork(LADDER) for _ in range(rig.rounds))))
+    yield ratio("fork, over a solver step", fork, step, 10)
+
+
+def plans(rig: Rig) -> Iterator[Figure]:
+    for name, scenario, script, goal in (
+        ("pipeline", "pipeline", "wait 1 min", "pipe_disconnected"),
+        ("pipeline, trapped", "pipeline", "wait 1 min; close(outlet); close(inlet)", "pipe_disconnected"),
+        ("tank", "tank", "wait 10 min", "servo_removed"),
+    ):
+        (run,) = rig.best(partial(rig.ask, scenario, script, f"how to {goal}"))
+        yield Figure(f"how to, in {name}", run.seconds, "s", "to be under a second")
+
+
 SCENES: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "ladder": partial(race, LADDER),
     "grid": partial(race, GRID),
@@ -161,4 +176,6 @@ SCENES: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "additions": additions,
     "churn": churn,
     "caches": caches,
+    "forks": forks,
+    "plans": plans,
 }
