@@ -62,6 +62,31 @@ class Links {
   std::vector<int> neighbours_;
 };
 
+/// Moves each of the first `links` nodes up to the neighbour that waits for it. The factors stay the same, but a solve
+/// then finishes one stretch of a chain, while that is in the cache, before it goes on to the next.
+void gather_subtrees(Links& graph, int links, std::span<int> order) {
+  std::vector<int> turn(order.size());
+  for (int i = 0; i < std::ssize(order); ++i) turn[order[i]] = i;
+  const auto parent = [&](int node) { return std::ranges::min(graph.of(node), {}, [&](int i) { return turn[i]; }); };
+  std::vector<int> sizes(order.size(), 1);
+  for (const int node : order.first(links)) sizes[parent(node)] += sizes[node];
+
+  std::vector<int> gathered(order.size());
+  std::vector<int> first_taken(order.size());
+  int end = 0;
+  for (const int node : order.subspan(links)) {
+    end += sizes[node];
+    gathered[first_taken[node] = end - 1] = node;
+  }
+  for (int i = links - 1; i >= 0; --i) {
+    const int node = order[i];
+    int& taken = first_taken[parent(node)];
+    gathered[first_taken[node] = taken - 1] = node;
+    taken -= sizes[node];
+  }
+  std::ranges::copy(gathered, order.begin());
+}
+
 }  // namespace
 
 int order_block(int size, const int* column_starts, const int* rows, int* order) {
@@ -97,6 +122,7 @@ int order_block(int size, const int* column_starts, const int* rows, int* order)
       AMD_OK)
     return 0;
   for (int i = placed; i < size; ++i) order[i] = left[order[i]];
+  if (placed > 0) gather_subtrees(links, placed, std::span(order, size));
   return size + 2 * placed + static_cast<int>(info[AMD_LNZ]);
 }
 

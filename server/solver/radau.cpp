@@ -22,13 +22,26 @@ constexpr Matrix kFromStages{{{4.3255798900631553510, 0.33919925181580986954, 0.
                               {-4.1787185915519047273, -0.32768282076106238708, 0.47662355450055045196},
                               {-0.50287263494578687595, 2.5719269498556054292, -0.59603920482822492497}}};
 
+// The method's own matrix, which turns the stages' rates into their increments.
+constexpr Matrix kButcher{{{0.19681547722366042587, -0.065535425850198388109, 0.023770974348220152420},
+                           {0.39442431473908727700, 0.29207341166522846302, -0.041548752125997930198},
+                           {0.37640306270046727505, 0.51248582618842161384, 0.11111111111111111111}}};
+
 constexpr int kMostIterations = 10;
 constexpr int kFailuresAtKink = 2;
 // Newton stops at this share of the tolerance. A tenth fails at a high index.
 constexpr double kNewtonAccuracy = 0.01;
 constexpr double kSlowContraction = 0.01;
+// The error is estimated from the last residuals, so a correction of more tolerances than this is never the last.
+constexpr double kNearMiss = 10;
+// A contraction that is not measured again is taken to double at each step, and to grow by this too.
+constexpr double kContractionDrift = 1e-4;
 // Turns the response to the defect at a step's start into the size of the interpolant's error.
 constexpr double kStartDefectWeight = 0.25;
+
+// On a smooth solution the estimate from the start is 1.18 times that from the probe.
+constexpr double kAgreement = 1.5;
+constexpr double kSlightShift = 0.3;
 
 constexpr std::array<double, 4> kShares{kRadauNodes[0], kRadauNodes[1], kRadauNodes[2], kRadauProbe};
 
@@ -38,38 +51,34 @@ using Weights = std::array<double, 3>;
   return weights[0] * stages[0] + weights[1] * stages[1] + weights[2] * stages[2];
 }
 
-/// Makes each lane of a quad a weighted sum of the first three of another.
-class Mixer {
- public:
-  template <class WeightsOfLane>
-  explicit Mixer(WeightsOfLane weights_of) {
-    for (int lane = 0; lane < 4; ++lane) {
-      const Weights weights = weights_of(lane);
-      first_[lane] = weights[0];
-      second_[lane] = weights[1];
-      third_[lane] = weights[2];
-    }
-  }
-
-  [[gnu::always_inline]] Quad operator()(double a, double b, double c) const {
-    return first_ * a + second_ * b + third_ * c;
-  }
-  [[gnu::always_inline]] Quad operator()(const Quad& stages) const { return (*this)(stages[0], stages[1], stages[2]); }
-
- private:
-  Quad first_{};
-  Quad second_{};
-  Quad third_{};
-};
+void slopes(const Weights& weights, const Quads& stages, std::vector<double>& out) {
+  widely([&] {
+    const Weights w = weights;
+    const Quad* const in = stages.data();
+    double* const result = out.data();
+    const std::size_t size = out.size();
+    each(size / 4, [&](std::size_t i) {
+      const std::array<Quad, 3> lanes = first_lanes(in + 4 * i);
+      put_quad(w[0] * lanes[0] + w[1] * lanes[1] + w[2] * lanes[2], result + 4 * i);
+    });
+    for (std::size_t i = size - size % 4; i < size; ++i) result[i] = combined(weights, in[i]);
+  });
+}
 
 const Weights& probe_weights() {
   static const Weights weights = radau_weights(kRadauProbe, 0);
   return weights;
 }
 
-/// From the stages to the lanes of a `StageLu`.
+/// From the residuals to the lanes of a `StageLu`. The second is the defect at the probe, less the part of it that
+/// the coming correction removes along with the stages' own.
 const Mixer& from_stages() {
-  static const Mixer mixer([](int lane) { return lane == 1 ? Weights{} : kFromStages[std::max(0, lane - 1)]; });
+  static const Mixer mixer(
+      [](int lane) {
+        const auto [a, b, c] = probe_weights();
+        return lane == 1 ? Weights{-a, -b, -c} : kFromStages[std::max(0, lane - 1)];
+      },
+      {0, 1, 0, 0});
   return mixer;
 }
 
@@ -88,6 +97,20 @@ const Mixer& to_stages() {
 std::array<double, 3> rate_weights(double share, double length) {
   const auto [a, b, c] = radau_weights(share, 1);
   return {a / length, b / length, c / length};
+}
+
+/// The interpolant's slope is a parabola through the stages' rates, and misses the rate at the start. A cubic through
+/// all four foretells the next step's rates better: by this much in its increments, for each unit of the miss.
+std::array<double, 4> bend_weights(double length, double last_length) {
+  const auto cubic = [](double share) { return (share - kRadauNodes[0]) * (share - kRadauNodes[1]) * (share - 1); };
+  std::array<double, 4> weights{};
+  for (int stage = 0; stage < 3; ++stage) {
+    for (int i = 0; i < 3; ++i) {
+      weights[stage] -= length * kButcher[stage][i] * cubic(1 + kRadauNodes[i] * length / last_length) / cubic(0);
+    }
+    weights[3] += probe_weights()[stage] * weights[stage];
+  }
+  return weights;
 }
 
 }  // namespace
@@ -121,6 +144,8 @@ void Radau::resize() {
   const std::size_t size = system_->pattern()->size();
   stages_.assign(size, Quad{});
   errors_.assign(size, 0);
+  slope_misses_.assign(size, 0);
+  steps_in_a_row_ = 0;
   y_.resize(size);
   rates_.resize(size);
   factors_ = StageLu(system_->pattern());
@@ -135,7 +160,9 @@ void Radau::make_room() {
   const std::size_t size = y_.size();
   room_.trial.resize(size);
   room_.values.resize(2 * size);
-  room_.corrections.resize(size);
+  room_.defects.resize(size);
+  room_.at_probe.resize(size);
+  room_.shifts.resize(size);
 }
 
 void Radau::change_system(std::shared_ptr<const ReducedSystem> system) {
@@ -211,15 +238,21 @@ void Radau::predict(double length) {
   if (failures_ % 2 == 1) return follow_rates(length, room_.trial);
   const double origin = has_step_ ? 0 : 1;
   const Weights at_origin = radau_weights(origin, 0);
-  const Mixer ahead([&](int lane) {
+  const auto extended = [&](int lane) {
     Weights weights = radau_weights(origin + kShares[lane] * length / length_, 0);
     // Far beyond the step that it comes from, a cubic is a worse guess than no change at all.
     for (int i = 0; i < 3; ++i) weights[i] = length > 10 * length_ ? 0 : weights[i] - at_origin[i];
     return weights;
-  });
+  };
+  // A restart gives no rates for algebraic variables, so the first step's miss says nothing.
+  const bool bends = !has_step_ && steps_in_a_row_ > 1 && length < 2 * length_;
+  const Mixer ahead(extended, bends ? bend_weights(length, length_) : std::array<double, 4>{});
   widely([&] {
     const Mixer mix = ahead;
-    for (std::size_t i = 0; i < y_.size(); ++i) room_.trial[i] = mix(stages_[i]);
+    const Quad* const stages = stages_.data();
+    const double* const misses = slope_misses_.data();
+    Quad* const trial = room_.trial.data();
+    each(y_.size(), [&](std::size_t i) { trial[i] = mix(stages[i], misses[i]); });
   });
 }
 
@@ -251,13 +284,13 @@ void Radau::raise_floors() {
       noise[pattern.rows()[i]] += std::fabs(by_value_[i] * y_[column]) + std::fabs(by_rate_[i] * rates_[column]);
     }
   }
-  for (std::size_t row = 0; row < noise.size(); ++row) noise[row] *= kEpsilon * generic(row);
-  factors_.solve([&](int row, Quad& out) { out = Quad{noise[row]}; }, room_.corrections);
+  for (std::size_t row = 0; row < noise.size(); ++row) room_.defects[row] = Duo{noise[row] *= kEpsilon * generic(row)};
+  factors_.solve(room_.defects, room_.responses);
   std::vector<double>& response = room_.rates;
   response.resize(y_.size());
   double largest = 0;
   for (std::size_t i = 0; i < y_.size(); ++i) {
-    response[i] = std::fabs(room_.corrections[i][0]);
+    response[i] = std::fabs(room_.responses[i][0]);
     largest = larger(largest, response[i]);
   }
   // A response that cancels exactly here need not in the next solve: its terms have rounding errors of their own.
@@ -269,7 +302,7 @@ void Radau::raise_floors() {
 
 bool Radau::iterate(double length, Attempt& outcome, Counters& counters) {
   double previous = 0;
-  double remaining = std::pow(std::max(contraction_, kEpsilon), 0.8);
+  double remaining = std::min(1.0, (2 * contraction_ + kContractionDrift) * std::max(1.0, length / length_));
   undefined_row_ = -1;
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
     evaluate_stages(length, counters);
@@ -284,7 +317,7 @@ bool Radau::iterate(double length, Attempt& outcome, Counters& counters) {
       continue;
     }
     if (!std::isfinite(size)) {
-      undefined_row_ = undefined_row(3);
+      undefined_row_ = undefined_row();
       outcome.undefined = undefined_row_ >= 0;
       return false;
     }
@@ -296,8 +329,8 @@ bool Radau::iterate(double length, Attempt& outcome, Counters& counters) {
     } else {
       contraction_ = remaining;
     }
-    // The error is estimated from the last residuals, which must therefore be those of a near miss.
-    if (remaining * size <= kNewtonAccuracy && size <= 1) return true;
+    // An iteration that runs away takes its allowances with it, and so may seem to contract.
+    if (remaining * size <= kNewtonAccuracy && size <= (outcome.grew ? 1 : kNearMiss)) return true;
     previous = size;
   }
   return false;
@@ -308,12 +341,14 @@ void Radau::evaluate_stages(double length, Counters& counters) {
   const Mixer slopes([&](int lane) { return rate_weights(kShares[lane], length); });
   widely([&] {
     const Mixer mix = slopes;
-    const std::size_t size = y_.size();
-    for (std::size_t i = 0; i < size; ++i) {
-      const Quad rates = mix(room_.trial[i]);
-      room_.values[i] = room_.trial[i] + y_[i];
-      room_.values[size + i] = rates;
-    }
+    const double* const y = y_.data();
+    const Quad* const trial = room_.trial.data();
+    Quad* const values = room_.values.data();
+    Quad* const rates = values + y_.size();
+    each(y_.size(), [&](std::size_t i) {
+      rates[i] = mix(trial[i]);
+      values[i] = trial[i] + y[i];
+    });
   });
   std::array<double, 4> times{};
   std::ranges::transform(kShares, times.begin(), [&](double share) { return start_ + share * length; });
@@ -321,21 +356,25 @@ void Radau::evaluate_stages(double length, Counters& counters) {
 }
 
 void Radau::correct_stages() {
+  factors_.solve(room_.residuals, from_stages(), room_.corrections);
   widely([this] {
-    const Mixer from = from_stages();
-    factors_.solve([&](int row, Quad& out) { out = from(room_.residuals[row]); }, room_.corrections);
     const Mixer to = to_stages();
-    for (std::size_t i = 0; i < y_.size(); ++i) {
-      Quad& correction = room_.corrections[i];
-      correction = to(correction[0], correction[2], correction[3]);
-      room_.trial[i] -= correction;
-    }
+    Quad* const corrections = room_.corrections.data();
+    Quad* const trial = room_.trial.data();
+    double* const at_probe = room_.at_probe.data();
+    each(y_.size(), [&](std::size_t i) {
+      const auto* solved = reinterpret_cast<const double*>(corrections + i);
+      at_probe[i] = solved[1];
+      const Quad correction = to(solved[0], solved[2], solved[3]);
+      corrections[i] = correction;
+      trial[i] -= correction;
+    });
   });
 }
 
-int Radau::undefined_row(int lanes) const {
+int Radau::undefined_row() const {
   for (int row = 0; row < std::ssize(y_); ++row) {
-    for (int lane = 0; lane < lanes; ++lane) {
+    for (int lane = 0; lane < 4; ++lane) {
       if (!std::isfinite(room_.residuals[row][lane])) return row;
     }
   }
@@ -343,35 +382,51 @@ int Radau::undefined_row(int lanes) const {
 }
 
 // The usual estimate, from the defect at the start, sees a kink before the first stage but no algebraic variable.
-// The defect at the probe sees those. It was evaluated before the last correction, which changed it by a cubic that
-// cancels the stages' residuals, and whose value at the start comes from the correction's slope there.
+// The defect at the probe sees those, and Newton's last solve has all but given its response.
 double Radau::estimate_error() {
+  const Weights weights = rate_weights(0, length_);
   const Weights at_probe = probe_weights();
-  const double start_weight = 1 - at_probe[0] - at_probe[1] - at_probe[2];
-  const Weights at_start = rate_weights(0, length_);
-  Quads& defects = room_.values;
-  const double error = widely([&] {
+  // The last correction has shifted the defect at the probe by this share of its own defect at the start.
+  const double shift_share = at_probe[0] + at_probe[1] + at_probe[2] - 1;
+  slopes(weights, stages_, slope_misses_);
+  slopes(weights, room_.corrections, room_.shifts);
+
+  // Unless the step is stiff, a state's response to a defect in its rate is known without a solve.
+  const double response = length_ / kGamma;
+  widely([&] {
+    const double* const is_state = system_->states().data();
+    const double weight = kStartDefectWeight * response;
+    double* __restrict misses = slope_misses_.data();
+    double* __restrict errors = errors_.data();
+    double* __restrict shifts = room_.shifts.data();
     const std::size_t size = y_.size();
-    for (std::size_t row = 0; row < size; ++row) {
-      defects[row] = Quad{room_.residuals[row][3] - combined(at_probe, room_.residuals[row])};
-    }
-    for (const auto [entry, row, column] : system_->masses()) {
-      const double slope = combined(at_start, stages_[column]);
-      defects[row] += by_rate_[entry] * Quad{-start_weight * combined(at_start, room_.corrections[column]),
-                                             kStartDefectWeight * (slope - rates_[column])};
-    }
-    factors_.solve([&](int row, Quad& out) { out = defects[row]; }, room_.corrections);
     for (std::size_t i = 0; i < size; ++i) {
-      errors_[i] = larger(std::fabs(room_.corrections[i][0]), std::fabs(room_.corrections[i][1]));
+      misses[i] -= rates_[i];
+      shifts[i] *= is_state[i];
+      errors[i] = larger(std::fabs(room_.at_probe[i]), std::fabs(weight * misses[i]) * is_state[i]);
     }
-    return scales_.norm(room_.corrections);
   });
-  if (!std::isfinite(error)) undefined_row_ = undefined_row(4);
-  return error;
+  const double rough = scales_.norm(errors_);
+  if (rough <= kAgreement * scales_.norm(room_.at_probe) &&
+      std::fabs(shift_share) * response * scales_.norm(room_.shifts) <= kSlightShift * rough) {
+    return rough;
+  }
+
+  std::ranges::fill(room_.defects, Duo{});
+  for (const auto [entry, row, column] : system_->masses()) {
+    room_.defects[row] +=
+        by_rate_[entry] * Duo{shift_share * room_.shifts[column], kStartDefectWeight * slope_misses_[column]};
+  }
+  factors_.solve(room_.defects, room_.responses);
+  for (std::size_t i = 0; i < errors_.size(); ++i) {
+    errors_[i] = larger(std::fabs(room_.at_probe[i] + room_.responses[i][0]), std::fabs(room_.responses[i][1]));
+  }
+  return scales_.norm(errors_);
 }
 
 void Radau::extrapolate(double length) {
   follow_rates(length, stages_);
+  steps_in_a_row_ = 0;
   length_ = length;
   has_step_ = true;
 }
@@ -384,13 +439,9 @@ void Radau::reject(double error, bool first) {
 }
 
 void Radau::accept() {
-  widely([this, at_end = rate_weights(1, length_)] {
-    for (std::size_t i = 0; i < y_.size(); ++i) {
-      const Quad stages = stages_[i];
-      rates_[i] = combined(at_end, stages);
-      y_[i] += stages[2];
-    }
-  });
+  slopes(rate_weights(1, length_), stages_, rates_);
+  each(y_.size(), [this](std::size_t i) { y_[i] += stages_[i][2]; });
+  steps_in_a_row_ = std::min(steps_in_a_row_ + 1, 2);
   start_ += length_;
   if (start_ >= expected_until_) scales_.forget_expected();
   scales_.accept(y_, errors_);

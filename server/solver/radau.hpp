@@ -65,6 +65,10 @@ class Radau {
     Quads values;  ///< y, and then y'.
     Quads residuals;
     Quads corrections;
+    std::vector<double> at_probe;  ///< The response to the defect there.
+    std::vector<double> shifts;    ///< The last correction's slope at the start.
+    std::vector<Duo> defects;
+    std::vector<Duo> responses;
     std::vector<double> y;
     std::vector<double> rates;
   };
@@ -80,7 +84,7 @@ class Radau {
   bool cross_kink(double length, Attempt& outcome, Counters& counters);
   void evaluate_stages(double length, Counters& counters);
   void correct_stages();
-  int undefined_row(int lanes) const;
+  int undefined_row() const;
   double estimate_error();
 
   std::shared_ptr<const ReducedSystem> system_;
@@ -93,6 +97,8 @@ class Radau {
   double length_ = 1;
   bool has_step_ = false;
   std::vector<double> errors_;
+  std::vector<double> slope_misses_;  ///< By how much that step's slope at its start misses the rate there.
+  int steps_in_a_row_ = 0;            ///< Accepted, up to two.
 
   std::vector<double> by_value_;
   std::vector<double> by_rate_;

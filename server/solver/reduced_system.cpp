@@ -84,12 +84,14 @@ ReducedSystem::ReducedSystem(std::shared_ptr<const Structure> structure, std::ve
 }
 
 void ReducedSystem::find_masses() {
+  states_.resize(pattern_->size());
   std::vector<bool> seen(pattern_->entries());
   for (std::size_t i = 0; i < pattern_->positions().size(); ++i) {
     const bool is_rate = i < sources_.size() ? sources_[i].is_rate : (i - sources_.size()) % 2 == 1;
     const int entry = pattern_->entry_of_position()[i];
     if (!is_rate || seen[entry]) continue;
     seen[entry] = true;
+    states_[pattern_->positions()[i].column] = 1;
     masses_.push_back({entry, pattern_->positions()[i].row, pattern_->positions()[i].column});
   }
 }

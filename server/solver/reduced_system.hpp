@@ -53,6 +53,8 @@ class ReducedSystem {
   Slot slot(int column, int order) const;
   const std::shared_ptr<const Pattern>& pattern() const { return pattern_; }
   const std::vector<Mass>& masses() const { return masses_; }
+  /// For each column of the pattern, 1 if it has a mass, and otherwise 0.
+  const std::vector<double>& states() const { return states_; }
   /// Whether the best choice of dummies may change as time passes.
   bool has_curved_constraints() const { return curved_; }
 
@@ -88,6 +90,7 @@ class ReducedSystem {
   std::vector<Source> sources_;  ///< For each of the pattern's positions, but those of the links.
   std::shared_ptr<const Pattern> pattern_;
   std::vector<Mass> masses_;
+  std::vector<double> states_;
   bool curved_ = false;
 };
 

@@ -18,7 +18,7 @@ constexpr double kKeptHeadroom = 1000;
 
 Scales::Scales(const ReducedSystem& system, const std::vector<Unknown>& unknowns, const std::vector<double>& y,
                double tolerance)
-    : tolerance_(tolerance), columns_(static_cast<int>(unknowns.size())), floors_(columns_) {
+    : tolerance_(tolerance), columns_(static_cast<int>(unknowns.size())), floors_(columns_), largest_peers_(columns_) {
   for (const Unknown& unknown : unknowns) {
     peers_.push_back(unknown.peers);
     nominal_.push_back(unknown.nominal);
@@ -46,19 +46,27 @@ void Scales::extend(const ReducedSystem& system, const std::vector<double>& y) {
 }
 
 void Scales::update_base() {
-  std::ranges::fill(peer_sizes_, 0.0);
-  for (int i = 0; i < columns_; ++i) {
-    if (largest_[i] > peer_sizes_[peers_[i]]) peer_sizes_[peers_[i]] = largest_[i];
-  }
-  std::copy(largest_.begin() + columns_, largest_.end(), base_.begin() + columns_);
   widely([this] {
     const int columns = columns_;
+    std::int64_t outgrown = 0;
+    for (int i = 0; i < columns; ++i) outgrown += largest_[i] > largest_peers_[i] ? 1 : 0;
+    if (outgrown > 0) update_peers();
     double* __restrict base = base_.data();
     for (int i = 0; i < columns; ++i) {
-      const double seen = larger(largest_[i], kPeerShare * peer_sizes_[peers_[i]]);
+      const double seen = larger(largest_[i], kPeerShare * largest_peers_[i]);
       base[i] = nominal_[i] > 0 ? nominal_[i] : seen;
     }
   });
+  std::copy(largest_.begin() + columns_, largest_.end(), base_.begin() + columns_);
+}
+
+void Scales::update_peers() {
+  const int* const peers = peers_.data();
+  double* const sizes = peer_sizes_.data();
+  each(columns_, [&](std::size_t i) {
+    if (largest_[i] > largest_peers_[i]) sizes[peers[i]] = larger(sizes[peers[i]], largest_[i]);
+  });
+  each(columns_, [&](std::size_t i) { largest_peers_[i] = sizes[peers[i]]; });
 }
 
 bool Scales::consider(const std::vector<double>& y, const Quads& stages) {
@@ -159,15 +167,36 @@ bool Scales::is_swamped() const {
   return false;
 }
 
+double Scales::norm(const std::vector<double>& changes) const {
+  return widely([&] {
+    Quad largest{};
+    Quad sum{};
+    const auto take = [&](const Quad& shares) {
+      largest = larger(largest, shares);
+      sum += shares;
+    };
+    std::size_t i = 0;
+    for (; i + 4 <= inverse_.size(); i += 4) take(absolute(quad_at(&changes[i])) * quad_at(&inverse_[i]));
+    for (; i < inverse_.size(); ++i) take(Quad{std::fabs(changes[i]) * inverse_[i]});
+    return std::isnan(sum[0] + sum[1] + sum[2] + sum[3]) ? kInfinity
+                                                         : std::max({largest[0], largest[1], largest[2], largest[3]});
+  });
+}
+
 double Scales::norm(const Quads& changes) const {
   return widely([&] {
     Quad largest{};
     Quad sum{};
-    for (std::size_t i = 0; i < inverse_.size(); ++i) {
-      const Quad share = absolute(changes[i]) * inverse_[i];
-      largest = larger(largest, share);
-      sum += share;
-    }
+    const Quad* const all = changes.data();
+    const double* const inverse = inverse_.data();
+    const std::size_t last = inverse_.size() - 1;
+    // From both ends, because a running maximum waits for itself.
+    each((inverse_.size() + 1) / 2, [&](std::size_t i) {
+      const Quad first = absolute(all[i]) * inverse[i];
+      const Quad second = absolute(all[last - i]) * inverse[last - i];
+      largest = larger(largest, larger(first, second));
+      sum += first + second;
+    });
     return std::isnan(sum[0] + sum[1] + sum[2]) ? kInfinity : std::max({largest[0], largest[1], largest[2]});
   });
 }

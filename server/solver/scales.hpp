@@ -41,7 +41,9 @@ class Scales {
   /// Whether rounding leaves some component with few digits, or none.
   bool is_swamped() const;
 
-  /// The largest of the changes in the first three lanes, each over what its component may have.
+  /// The largest of the changes, each over what its component may have.
+  double norm(const std::vector<double>& changes) const;
+  /// Likewise, over the first three lanes.
   double norm(const Quads& changes) const;
   /// The component whose change is largest by that measure.
   int worst(const std::function<double(int)>& change_of) const;
@@ -57,6 +59,7 @@ class Scales {
  private:
   void extend(const ReducedSystem& system, const std::vector<double>& y);
   void update_base();
+  void update_peers();
   void weigh();
 
   double tolerance_ = 0;
@@ -71,6 +74,7 @@ class Scales {
   std::vector<double> floors_;    ///< Infinite for a dummy derivative, which matters only through what it drives.
   std::vector<double> inverse_;
   std::vector<double> peer_sizes_;
+  std::vector<double> largest_peers_;  ///< The same, by column.
   bool has_rejected_ = false;
   bool adrift_ = false;
 };

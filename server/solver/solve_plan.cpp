@@ -4,9 +4,15 @@
 #include <numeric>
 
 namespace isqs {
+namespace {
+
+// Enough independent updates to keep the processor busy. Looking further ahead for more would only spoil the cache.
+constexpr int kLevelWidth = 64;
+
+}  // namespace
 
 SolvePlan::SolvePlan(const Pattern& pattern, const Pivots& pivots)
-    : order(pivots.columns), column_of_row(order.size()), columns(order.size()) {
+    : order(pivots.columns), column_of_row(order.size()), row_of_column(order.size()), columns(order.size()) {
   if (order.empty()) return;
   list_entries(pattern, pivots);
   schedule(pivots.block_starts);
@@ -17,6 +23,7 @@ void SolvePlan::list_entries(const Pattern& pattern, const Pivots& pivots) {
   for (int pivot = 0; pivot < std::ssize(order); ++pivot) {
     pivot_of_row[pivots.rows[pivot]] = pivot;
     column_of_row[pivots.rows[pivot]] = order[pivot];
+    row_of_column[order[pivot]] = pivots.rows[pivot];
   }
   above.reserve(pivots.upper.rows.size());
   below.reserve(pivots.lower.rows.size());
@@ -59,8 +66,9 @@ void SolvePlan::schedule(const std::vector<int>& block_starts) {
   std::vector<int> written(order.size());
   std::vector<int> read(order.size());
   std::vector<int> counts;
+  int seen = 0;
   for_each_update([&](Entry& entry, int source) {
-    const int level = std::max({written[source], written[entry.row], read[entry.row]});
+    const int level = std::max({seen++ / kLevelWidth, written[source], written[entry.row], read[entry.row]});
     written[entry.row] = level + 1;
     read[source] = std::max(read[source], level + 1);
     if (level >= std::ssize(counts)) counts.resize(level + 1);
@@ -68,10 +76,12 @@ void SolvePlan::schedule(const std::vector<int>& block_starts) {
     entry.update = level;
   });
   std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0);
-  updates.resize(above.size() + below.size());
+  targets.resize(above.size() + below.size());
+  sources.resize(targets.size());
   for_each_update([&](Entry& entry, int source) {
     entry.update = counts[entry.update]++;
-    updates[entry.update] = {entry.row, source};
+    targets[entry.update] = kOffsetStep * entry.row;
+    sources[entry.update] = kOffsetStep * source;
   });
 }
 

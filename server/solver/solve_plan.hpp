@@ -11,10 +11,9 @@ namespace isqs {
 /// A solve is one flat list of `x[target] -= factor * x[source]`, sorted so that neighbours do not wait for each
 /// other. KLU's own loops, a few entries long each, spend most of their time on mispredicted branches.
 struct SolvePlan {
-  struct Update {
-    int target = 0;
-    int source = 0;
-  };
+  /// Updates hold their rows times this, which spares their loops a shift at every turn.
+  static constexpr unsigned kOffsetStep = 4;
+
   /// Of the factors, off the diagonal.
   struct Entry {
     int row = 0;
@@ -33,10 +32,12 @@ struct SolvePlan {
 
   std::vector<int> order;  ///< The columns, as they are eliminated.
   std::vector<int> column_of_row;
+  std::vector<int> row_of_column;
   std::vector<Column> columns;
   std::vector<Entry> above;
   std::vector<Entry> below;
-  std::vector<Update> updates;
+  std::vector<unsigned> targets;
+  std::vector<unsigned> sources;
 
  private:
   void list_entries(const Pattern& pattern, const Pivots& pivots);

@@ -11,6 +11,18 @@ namespace {
 // KLU takes a pivot that is a thousandth of the largest entry in its column. It is kept down to a tenth of that.
 constexpr double kLargestMultiplier = 1e4;
 
+template <class Number>
+[[gnu::always_inline]] inline Number& at(Number* x, std::size_t offset) {
+  return *reinterpret_cast<Number*>(reinterpret_cast<char*>(x) + offset * (sizeof(Number) / SolvePlan::kOffsetStep));
+}
+
+template <class Number, class Add>
+[[gnu::always_inline]] inline void substitute(const SolvePlan& plan, const Quad* factors, Number* x, Add add) {
+  const unsigned* const targets = plan.targets.data();
+  const unsigned* const sources = plan.sources.data();
+  each(plan.targets.size(), [&](std::size_t i) { add(factors[i], at(x, sources[i]), at(x, targets[i])); });
+}
+
 }  // namespace
 
 void StageLu::take_pivots(const StageLu& other) {
@@ -34,7 +46,7 @@ double StageLu::eliminate(const std::vector<double>& a, const std::vector<double
   const std::vector<int>& starts = pattern_->column_starts();
   const std::vector<int>& rows = pattern_->rows();
   inverses_.resize(plan.order.size());
-  factors_.resize(plan.updates.size());
+  factors_.resize(plan.targets.size());
   room_.column.resize(plan.order.size());
   room_.below.resize(plan.below.size());
   room_.row_scales.assign(plan.order.size(), std::numeric_limits<double>::min());
@@ -49,6 +61,8 @@ double StageLu::eliminate(const std::vector<double>& a, const std::vector<double
     }
     for (std::size_t i = 0; i < plan.order.size(); ++i) scales[i] = 1 / scales[i];
 
+    Quad* const inverses = inverses_.data();
+    Quad* const factors = factors_.data();
     double largest = 0;
     Quad undefined{};
     for (const int pivot : plan.order) {
@@ -58,17 +72,17 @@ double StageLu::eliminate(const std::vector<double>& a, const std::vector<double
       }
       for (int i = column.first_above; i < column.end_above; ++i) {
         const auto [row, update] = plan.above[i];
-        const Quad factor = pairs::product(inverses_[row], work[row]);
-        factors_[update] = factor;
+        const Quad factor = -pairs::product(inverses[row], work[row]);
+        factors[update] = factor;
         work[row] = Quad{};
         if (i >= column.first_outside) continue;
         const int end = plan.columns[row].end_below;
         for (int j = plan.columns[row].first_below; j < end; ++j) {
-          work[plan.below[j].row] -= pairs::product(factor, below[j]);
+          work[plan.below[j].row] += pairs::product(factor, below[j]);
         }
       }
       const Quad inverse = pairs::reciprocal(work[pivot]);
-      inverses_[pivot] = inverse;
+      inverses[pivot] = inverse;
       undefined += inverse * 0;
       work[pivot] = Quad{};
       double rival = 0;
@@ -81,7 +95,7 @@ double StageLu::eliminate(const std::vector<double>& a, const std::vector<double
       largest = larger(largest, rival * std::fabs(inverse[0]) / scales[pivot]);
     }
     for (std::size_t i = 0; i < plan.below.size(); ++i) {
-      factors_[plan.below[i].update] = pairs::product(inverses_[plan.below[i].row], below[i]);
+      factors[plan.below[i].update] = -pairs::product(inverses[plan.below[i].row], below[i]);
     }
     return std::isnan(undefined[0] + undefined[2]) ? std::numeric_limits<double>::infinity() : largest;
   });
@@ -93,16 +107,31 @@ std::vector<double> StageLu::terms(const std::vector<double>& right_side) const 
     const int column = plan_->column_of_row[row];
     x[column] = std::fabs(inverses_[column][0] * right_side[row]);
   }
-  const Quad* factor = factors_.data();
-  for (const auto [target, source] : plan_->updates) x[target] += std::fabs((*factor++)[0] * x[source]);
+  const auto add = [](const Quad& factor, double source, double& target) { target += std::fabs(factor[0] * source); };
+  substitute(*plan_, factors_.data(), x.data(), add);
   return x;
 }
 
-void StageLu::substitute(Quads& x) const {
+void StageLu::solve(const Quads& sides, const Mixer& mixer, Quads& x) const {
+  x.resize(inverses_.size());
   widely([&] {
-    for (std::size_t i = 0; i < inverses_.size(); ++i) x[i] = pairs::product(inverses_[i], x[i]);
-    const Quad* factor = factors_.data();
-    for (const auto [target, source] : plan_->updates) x[target] -= pairs::product(*factor++, x[source]);
+    const Mixer mix = mixer;
+    const int* const rows = plan_->row_of_column.data();
+    const Quad* const inverses = inverses_.data();
+    const Quad* const in = sides.data();
+    Quad* const out = x.data();
+    each(x.size(), [&](std::size_t i) { out[i] = pairs::product(inverses[i], mix(in[rows[i]], in[rows[i]][3])); });
+    substitute(*plan_, factors_.data(), x.data(),
+               [](const Quad& factor, const Quad& source, Quad& target) { target += pairs::product(factor, source); });
+  });
+}
+
+void StageLu::solve(const std::vector<Duo>& sides, std::vector<Duo>& x) const {
+  x.resize(inverses_.size());
+  widely([&] {
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] = inverses_[i][0] * sides[plan_->row_of_column[i]];
+    substitute(*plan_, factors_.data(), x.data(),
+               [](const Quad& factor, const Duo& source, Duo& target) { target += factor[0] * source; });
   });
 }
 

@@ -9,10 +9,13 @@
 
 namespace isqs {
 
+class Mixer;
+
+/// Two numbers that are computed side by side.
+using Duo [[gnu::vector_size(16)]] = double;
+
 /// The factors of A + s B for a real and a complex shift s, side by side, with KLU's pivots for the real one.
 /// It is a plain value: a copy gives the same bits.
-///
-/// A quad holds two real right sides for the first matrix, and then a complex one for the second.
 class StageLu {
  public:
   struct Shift {
@@ -28,14 +31,10 @@ class StageLu {
   /// `a` and `b` go by the pattern's entries. False if a matrix is singular.
   bool factor(const std::vector<double>& a, const std::vector<double>& b, double real_shift, Shift complex_shift);
 
-  /// `right_side` is called with each row and a quad to fill. `x` must have room for the columns.
-  template <class RightSide>
-  void solve(RightSide right_side, Quads& x) const {
-    const std::vector<int>& columns = plan_->column_of_row;
-    for (int row = 0; row < std::ssize(columns); ++row) right_side(row, x[columns[row]]);
-    substitute(x);
-  }
-
+  /// `mixer` makes of each side two real ones for the first matrix, and a complex one for the second.
+  void solve(const Quads& sides, const Mixer& mixer, Quads& x) const;
+  /// With the real matrix alone.
+  void solve(const std::vector<Duo>& sides, std::vector<Duo>& x) const;
   /// What the real matrix's solution would come to if nothing in it cancelled. Along a chain that is far too much.
   std::vector<double> terms(const std::vector<double>& right_side) const;
 
@@ -47,12 +46,12 @@ class StageLu {
   };
 
   double eliminate(const std::vector<double>& a, const std::vector<double>& b, const Quad& shifts);
-  void substitute(Quads& x) const;
 
   std::shared_ptr<const Pattern> pattern_;
   std::shared_ptr<const SolvePlan> plan_;
   Quads inverses_;  ///< Of the pivots.
-  Quads factors_;   ///< For each update. Every row is divided by its pivot beforehand, so that no division is left.
+  /// For each update, negated. Every row is divided by its pivot beforehand, so that no division is left.
+  Quads factors_;
   Scratch<Room> room_;
 };
 

@@ -7,6 +7,7 @@
 #include "solver/elimination.hpp"
 #include "solver/offsets.hpp"
 #include "solver/stage_lu.hpp"
+#include "solver/wide.hpp"
 
 namespace isqs {
 namespace {
@@ -65,8 +66,18 @@ double miss_of(const StageLu& factors, const Pattern& pattern, const std::vector
   std::uniform_real_distribution<double> number(-1, 1);
   Quads right_sides(pattern.size());
   for (Quad& quad : right_sides) quad = Quad{number(random), number(random), number(random), number(random)};
-  Quads x(pattern.size());
-  factors.solve([&](int row, Quad& out) { out = right_sides[row]; }, x);
+  const Mixer as_they_are(
+      [](int lane) { return std::array<double, 3>{lane == 0 ? 1.0 : 0, lane == 1 ? 1.0 : 0, lane == 2 ? 1.0 : 0}; },
+      {0, 0, 0, 1});
+  Quads x;
+  factors.solve(right_sides, as_they_are, x);
+
+  std::vector<Duo> real_sides;
+  std::vector<Duo> real_x;
+  for (const Quad& side : right_sides) real_sides.push_back(Duo{side[0], side[1]});
+  factors.solve(real_sides, real_x);
+  CHECK(std::ranges::equal(real_x, x, [](const Duo& a, const Quad& b) { return a[0] == b[0] && a[1] == b[1]; }));
+
   for (int column = 0; column < pattern.size(); ++column) {
     for (int i = pattern.column_starts()[column]; i < pattern.column_starts()[column + 1]; ++i) {
       const double real = a[i] + kRealShift * b[i];
@@ -108,6 +119,25 @@ TEST_CASE("real and complex factors solve their systems side by side, and a copy
       const double miss = miss_of(factors, *pattern, a, b, random);
       CHECK(miss < 1e-12);
       CHECK(miss_of(copy, *pattern, a, b, alike) == miss);
+    }
+  }
+}
+
+TEST_CASE("chains and rings with branches are solved in their odd-even order") {
+  std::mt19937 random(6);
+  for (const int size : {33, 100, 777}) {
+    for (const int branches : {0, 1, 20}) {
+      Matrix matrix;
+      for (int node = 0; node < size; ++node) matrix.add(node, node, 1);
+      for (int node = 1; node < size; ++node) matrix.conduct(node - 1, node, 1 + node % 3);
+      for (int i = 0; i < branches; ++i) matrix.conduct(size - 1 - i, i * i % size, 2);
+      const auto pattern = make_pattern(size, matrix.positions);
+      std::vector<double> b(pattern->entries());
+      for (std::size_t i = 0; i < matrix.values.size(); ++i) b[pattern->entry_of_position()[i]] += matrix.values[i];
+      const std::vector<double> a(b.size());
+      StageLu factors(pattern);
+      REQUIRE(factors.factor(a, b, kRealShift, kComplexShift));
+      CHECK(miss_of(factors, *pattern, a, b, random) < 1e-14 * size);
     }
   }
 }
