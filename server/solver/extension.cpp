@@ -79,9 +79,11 @@ Extension::Rate Extension::rate(Derivative derivative) {
   if (const auto found = rates_.find(derivative); found != rates_.end()) return found->second;
   const Unknown& original = unknown(derivative.column);
   const double guess = derivative.order < kHighestOrder ? original.values[derivative.order] : 0;
-  const Rate made{
-      add_column({.values = {guess}, .scale = std::fabs(guess), .peers = original.peers}, -derivative.order),
-      add_row()};
+  // A rate that is zero but for rounding must not be taken for a tiny one that is to be followed.
+  const double size = std::max({original.scale, original.nominal, std::fabs(original.values[0])});
+  const double nominal = std::max(std::fabs(guess), size / std::pow(1 + start_.time, derivative.order));
+  const Rate made{add_column({.values = {guess}, .nominal = nominal, .peers = original.peers}, -derivative.order),
+                  add_row()};
   add_term(made.row, 1, derivative);
   add_term(made.row, -1, {made.column, 0});
   return rates_[derivative] = made;
@@ -163,6 +165,8 @@ void Extension::add_term(int row, double factor, Derivative derivative) {
 }
 
 void Extension::add_blend(int row, int share, int from, int to) {
+  const double nominal = std::max({unknown(from).nominal, unknown(to).nominal, std::fabs(unknown(from).values[0])});
+  start_.unknowns[from].nominal = start_.unknowns[to].nominal = nominal;
   const auto kernel = compile(kernels_, 3, 0, [](Graph& graph) {
     const std::array leaves{graph.unknown(0), graph.unknown(1), graph.unknown(2)};
     return std::vector{graph.apply(Op::kMultiply, leaves[0], graph.apply(Op::kSubtract, leaves[2], leaves[1]))};

@@ -41,7 +41,10 @@ std::variant<Island, Fault> Island::restart(Start start, Upheaval& upheaval, Cou
   const Island* previous = start.previous;
   Instant instant(start.system, std::move(start.knowns), std::move(start.unknowns), start.time, start.tolerance,
                   counters);
-  instant.coarse = previous != nullptr && previous->stuck_ == Progress::kAdrift;
+  // A slide restarts in two stages, and what was adrift belongs to the second, which has more columns.
+  const bool extends_coarse = previous != nullptr && previous->coarse_ && previous->began_ == start.time &&
+                              start.system->columns > previous->columns();
+  instant.coarse = extends_coarse || (previous != nullptr && previous->stuck_ == Progress::kAdrift);
   instant.ports = start.ports;
   const std::vector<double> guess = instant.point;
   Surge surge;

@@ -132,6 +132,20 @@ TEST_CASE("a current regulator with no hysteresis slides, with its diode and a m
   CHECK(bench.count(EventKind::kJump) == 0);
 }
 
+TEST_CASE("a slide does not hang on a rate that is zero but for rounding") {
+  for (const char* supply : {"11.9 V", "12.05 V", "12.1 V", "12.15 V", "12.3 V", "13 V"}) {
+    Bench bench{circuit(R"(
+      supply: Source; key: Switch(closed = coil.i < 1 A); diode: Diode; coil: Coil(l = 0.1 H); load: Resistor(r = 2 ohm)
+      store: Capacitor(c = 0.05 F); var drawn = 0 C; der(drawn) = key.i
+      connect supply.a, key.a; connect key.b, coil.a, diode.b; connect coil.b, load.a, store.a
+      connect supply.b, load.b, diode.a, store.b, ground.a)"),
+                {.settings = {{"supply.v", supply}}}};
+    bench.run("wait 3 s");
+    CHECK(bench["store.v"] == near(2));
+    CHECK(bench.simulation().statistics().restarts < 50);
+  }
+}
+
 TEST_CASE("a transition with no way back does not slide") {
   Bench bench{R"(
     input armed = true; var x: Real = 1.5; var push: Real; der(x) = push
