@@ -6,12 +6,14 @@ include(${PROJECT_SOURCE_DIR}/cmake/archives.cmake)
 prefer_archives("^(gRPC::|absl::|protobuf::libprotobuf$)")
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/isqs/v1)
-set(protos isqs/v1/world.proto isqs/v1/act.proto isqs/v1/simulator.proto)
-set(messages ${generated}/world.pb.cc ${generated}/act.pb.cc ${generated}/simulator.pb.cc)
+set(protos world act question answer simulator)
+list(TRANSFORM protos REPLACE ".+" "${generated}/\\0.pb.cc" OUTPUT_VARIABLE messages)
+list(TRANSFORM protos REPLACE ".+" "${generated}/\\0.pb.h" OUTPUT_VARIABLE headers)
+list(TRANSFORM protos REPLACE ".+" "isqs/v1/\\0.proto")
 set(service ${generated}/simulator.grpc.pb.cc)
 
 add_custom_command(
-  OUTPUT ${messages} ${generated}/world.pb.h ${generated}/act.pb.h ${generated}/simulator.pb.h
+  OUTPUT ${messages} ${headers}
   COMMAND protobuf::protoc -I . -I ${Protobuf_INCLUDE_DIRS} --cpp_out=${CMAKE_CURRENT_BINARY_DIR} ${protos}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${protos})

@@ -296,7 +296,7 @@ const std::optional<Verdict>& Simulation::verdict() const { return state_->world
 const World& Simulation::world() const { return state_->world; }
 
 Result<Simulation> Simulation::replay(double time, const std::function<bool()>& should_stop,
-                                      std::function<void(const World&)> on_calm) const {
+                                      std::function<void(const World&)> on_calm, const OnStretch& on_stretch) const {
   const Commands& commands = state_->commands;
   if (!(time >= 0 && time <= this->time())) {
     return Error{Reason::kOutOfRange, fmt::format("the past is from 0 to {:.9g} s, not {:.9g} s", this->time(), time)};
@@ -309,7 +309,9 @@ Result<Simulation> Simulation::replay(double time, const std::function<bool()>& 
   for (std::size_t next = 0;; ++next) {
     const bool is_last = next == commands.size() || commands[next].time > time;
     for (const double until = is_last ? time : commands[next].time; past->time() < until && !past->stopped();) {
-      if (should_stop && should_stop()) return Error{Reason::kCancelled, "the question was stopped"};
+      if ((should_stop && should_stop()) || (on_stretch && !on_stretch(*past, std::min(until, past->horizon())))) {
+        return Error{Reason::kCancelled, "the question was stopped"};
+      }
       static_cast<void>(past->advance(until));
       past->take_events();
     }
@@ -372,6 +374,11 @@ Result<void> Simulation::suppose(VariableId fault, int element, double value) {
   if (state_->stopped) return *state_->stopped;
   run_tasks(*state_);
   return {};
+}
+
+Result<void> Simulation::retrace(const OnStretch& on_stretch) const {
+  const Result<Simulation> past = replay(time(), nullptr, nullptr, on_stretch);
+  return past ? Result<void>{} : past.error();
 }
 
 Statistics Simulation::statistics() const {

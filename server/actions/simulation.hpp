@@ -139,6 +139,10 @@ class Simulation {
   /// The world as it last stood settled before a change, given by its time and serial number.
   Result<std::shared_ptr<const World>> world_before(double time, std::int64_t serial,
                                                     const std::function<bool()>& should_stop = nullptr) const;
+  /// Calls `on_stretch` before each move of time up to the present. It can read the world from its time to `until`,
+  /// and ends the run by returning false.
+  using OnStretch = std::function<bool(const Simulation& past, double until)>;
+  Result<void> retrace(const OnStretch& on_stretch) const;
 
   // The past as it might have been.
 
@@ -156,7 +160,7 @@ class Simulation {
   static Result<Simulation> create(std::shared_ptr<const Program> program, const SimulationOptions& options,
                                    const World* original);
   Result<Simulation> replay(double time, const std::function<bool()>& should_stop,
-                            std::function<void(const World&)> on_calm) const;
+                            std::function<void(const World&)> on_calm, const OnStretch& on_stretch = nullptr) const;
 
   std::unique_ptr<State> state_;
 };

@@ -1,6 +1,6 @@
 # The commands that need neither a server nor a database.
 add_library(isqs_commands STATIC
-  ask.cpp check.cpp exit_status.cpp import.cpp interruption.cpp lookout.cpp make_world.cpp notices.cpp output.cpp
+  check.cpp exit_status.cpp import.cpp interruption.cpp lookout.cpp make_world.cpp notices.cpp output.cpp
   playback.cpp progress.cpp run.cpp trace.cpp)
 target_link_libraries(isqs_commands PUBLIC isqs_formats)
 
@@ -9,8 +9,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 add_executable(isqs
-  conversation.cpp export.cpp heap.cpp line_editor.cpp local_shell.cpp main.cpp remote_shell.cpp replay.cpp serve.cpp
-  sessions.cpp shell.cpp stored.cpp)
+  ask.cpp conversation.cpp export.cpp heap.cpp line_editor.cpp local_shell.cpp main.cpp remote_shell.cpp replay.cpp
+  serve.cpp sessions.cpp shell.cpp stored.cpp)
 target_link_libraries(isqs PRIVATE isqs_commands isqs_store isqs_net isqs_client CLI11::CLI11 PkgConfig::libedit)
 # Parsing arguments takes no time, and optimising it takes long.
 set_source_files_properties(main.cpp PROPERTIES

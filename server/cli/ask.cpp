@@ -1,29 +1,27 @@
 #include "cli/ask.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "cli/exit_status.hpp"
 #include "cli/output.hpp"
-#include "formats/json.hpp"
+#include "session/all_cores.hpp"
+#include "session/answer_messages.hpp"
 
 namespace isqs {
 
 int ask(const AskOptions& options) {
-  const auto subject = state_subject(options.question);
-  if (!subject) {
-    return refuse({.message = fmt::format("cannot answer {}; the question is `state`, or `state PART`",
-                                          quote(options.question))});
-  }
   auto playback = Playback::prepare(options.playback);
   if (!playback) return refuse(playback.error());
+  const Simulation& simulation = playback->simulation();
+  const Inquiry inquiry{.role = playback->role(), .for_each = on_all_cores};
+  const Result<Question> question = admit_question(simulation, options.question, inquiry.role);
+  if (!question) return refuse(question.error());
 
   // A run that ends early is still answered, for the time at which it ended.
   const int status = playback->play({});
-  const auto answer = state_of(playback->simulation(), *subject);
-  if (!answer) return refuse(answer.error());
-  return std::max(status, print(options.json ? json_line(*answer) : in_english(*answer)));
+  const Result<Answer> answered = answer(simulation, *question, inquiry);
+  if (!answered) return refuse(answered.error());
+  return std::max(status, print(options.json ? json_line(to_message(*answered, simulation)) : in_english(*answered)));
 }
 
 }  // namespace isqs

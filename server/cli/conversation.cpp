@@ -6,11 +6,12 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <future>
 #include <memory>
 #include <tuple>
 
 #include "cli/notices.hpp"
-#include "cognition/state.hpp"
+#include "cognition/question.hpp"
 #include "cognition/trimmed.hpp"
 
 namespace isqs {
@@ -22,19 +23,23 @@ constexpr auto kStatementWords = std::to_array<std::string_view>(
      "return", "score",  "start",  "tell",   "together", "try",        "wait",      "while"});
 
 constexpr auto kOtherWords = std::to_array<std::string_view>(
-    {"active", "and",   "connected", "else",    "exposed", "falling", "false",  "finally",
-     "loose",  "not",   "over",      "present", "rising",  "state",   "steady", "time",
-     "true",   "until", "within",    ":events", ":help",   ":pause",  ":quit",  ":run"});
+    {"active", "and",    "connected", "else",    "exposed", "falling", "false", "finally",
+     "loose",  "not",    "over",      "present", "rising",  "steady",  "time",  "true",
+     "until",  "within", ":events",   ":help",   ":pause",  ":quit",   ":run"});
 
 constexpr std::string_view kHelp = R"(Type a statement, an expression or a question. Tab completes names.
   valve.opening := 0.5     set an input            close(valve)     run an action
   disconnect pipe.b        change the structure    wait 10 s        let time pass
   pipe.p                   show a value            state [PART]     say what is going on
+  why pipe.p               give the causes         why not GOAL     say what is missing
+  next                     say what comes next     how to GOAL      find a safe way
+  what if { ... } for 30 s try it on a copy        equations PART   show those in force
+  diagnose { x = 2 bar }   find the faults that would give those readings
 A line that is not complete, such as one that opens a brace, goes on in the next.
   :run [SPEED]             let time pass by itself, at real time or SPEED times that
   :pause                   let it pass only while a statement waits
   :events on|off           show every event, or only hazards, goals and failures
-  :quit                    leave; so does Ctrl-D. Ctrl-C cancels a statement that waits
+  :quit                    leave; so does Ctrl-D. Ctrl-C stops a question, or a statement that waits
 )";
 
 std::string as_line(std::string text) {
@@ -69,13 +74,14 @@ Result<std::string> Conversation::answer(const std::string& text) {
     const std::string_view command = bare.substr(1, bare.find_first_of(" \t") - 1);
     return obey(command, trimmed(bare.substr(1 + command.size())));
   }
-  if (const auto subject = state_subject(bare)) return world_.state(*subject);
 
-  // No word is reserved, so only the checker can tell whether `start` or `help` is a value.
+  // No word is reserved, so only the checker can tell whether `start`, `next` or `help` is a value.
   const SourceFile source{"input", text};
   auto value = world_.evaluate(source);
-  if (value || value.error().reason == Reason::kNotAllowed) return value;
+  if (value) return value;
   if (bare == "help" || bare == "quit" || bare == "exit") return obey(bare == "help" ? "help" : "quit", "");
+  if (is_question(bare) && std::ranges::count(kStatementWords, first_word(bare)) == 0) return ask(text);
+  if (value.error().reason == Reason::kNotAllowed) return value;
   const auto execute = [&] {
     return world_.execute(source, [&] {
       say(news());
@@ -87,6 +93,15 @@ Result<std::string> Conversation::answer(const std::string& text) {
   // It may call an action that the role's vocabulary leaves out.
   auto called = execute();
   return called || called.error().reason == Reason::kNotAllowed ? called : value;
+}
+
+Result<std::string> Conversation::ask(const std::string& question) {
+  const std::stop_source stop;
+  auto answered = std::async(std::launch::async, [&] { return world_.ask(question, stop.get_token()); });
+  while (answered.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+    if (interrupted_()) stop.request_stop();
+  }
+  return answered.get();
 }
 
 bool Conversation::is_statement(std::string_view text) {
@@ -159,6 +174,7 @@ std::vector<std::string> Conversation::words() {
   std::vector<std::string> words = std::move(names.paths);
   for (const std::string& action : names.actions) words.push_back(action + '(');
   words.insert(words.end(), kStatementWords.begin(), kStatementWords.end());
+  for (const QuestionForm& form : kQuestionForms) words.emplace_back(first_word(form.words));
   words.insert(words.end(), kOtherWords.begin(), kOtherWords.end());
   return words;
 }

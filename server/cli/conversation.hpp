@@ -32,6 +32,7 @@ class Conversation {
 
  private:
   Result<std::string> answer(const std::string& text);
+  Result<std::string> ask(const std::string& question);
   Result<std::string> obey(std::string_view command, std::string_view argument);
   Result<std::string> set_speed(double speed);
   bool is_statement(std::string_view text);

@@ -9,8 +9,9 @@
 
 #include "cli/lookout.hpp"
 #include "cli/make_world.hpp"
-#include "cognition/state.hpp"
+#include "cognition/answer.hpp"
 #include "formats/bundle.hpp"
+#include "session/all_cores.hpp"
 
 namespace isqs {
 namespace {
@@ -55,10 +56,11 @@ class LocalShell final : public ShellBackend {
     return format_reading(*reading, (*checked)->expression->type);
   }
 
-  Result<std::string> state(std::string_view subject) override {
-    const auto answer = state_of(simulation_, subject);
-    if (!answer) return answer.error();
-    return in_english(*answer);
+  Result<std::string> ask(const std::string& question, const std::stop_token& stop) override {
+    const auto answered =
+        answer(simulation_, question, {role_, [stop] { return stop.stop_requested(); }, on_all_cores});
+    if (!answered) return answered.error();
+    return in_english(*answered);
   }
 
   Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) override {

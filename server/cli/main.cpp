@@ -193,7 +193,11 @@ class CommandLine {
       return ask(ask_);
     });
     add_playback_options(command, ask_.playback);
-    command.add_option("QUESTION", question_, "`state`, or `state PART`")->required()->type_name("");
+    command
+        .add_option("QUESTION", question_,
+                    "state, why, why not, what if, next, how to, diagnose or equations, with its subject")
+        ->required()
+        ->type_name("");
     add_time(command, "--at,--until", ask_.playback.until, "The time to ask at (when the script ends)");
     command.add_flag("--json", ask_.json, "Answer in JSON");
   }

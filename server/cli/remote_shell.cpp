@@ -90,8 +90,8 @@ class RemoteShell final : public ShellBackend {
     return attempt<std::string>([&] { return session_.sense(expression.text).shown(); });
   }
 
-  Result<std::string> state(std::string_view subject) override {
-    return attempt<std::string>([&] { return session_.ask("state " + std::string(subject)).text(); });
+  Result<std::string> ask(const std::string& question, const std::stop_token& stop) override {
+    return attempt<std::string>([&] { return session_.ask(question, stop).text(); });
   }
 
   Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) override {

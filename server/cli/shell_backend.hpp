@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,8 +30,8 @@ class ShellBackend {
 
   /// The value of an expression, as `format_reading` shows it.
   virtual Result<std::string> evaluate(const SourceFile& expression) = 0;
-  /// The answer to `state SUBJECT`, as `in_english` gives it.
-  virtual Result<std::string> state(std::string_view subject) = 0;
+  /// The answer in English. It is called on a thread of its own, while nothing else is.
+  virtual Result<std::string> ask(const std::string& question, const std::stop_token& stop) = 0;
   /// Runs statements to their end, and gives the value that they return, or empty text. While they wait, a paused
   /// world moves on as fast as it can, exactly to where they end. It calls `keep_waiting` at least ten times a
   /// second; if that returns false it cancels them, and fails with `kCancelled`. `keep_waiting` may call

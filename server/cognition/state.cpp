@@ -4,16 +4,10 @@
 
 #include <algorithm>
 
-#include "cognition/trimmed.hpp"
+#include "actions/sight.hpp"
 
 namespace isqs {
 namespace {
-
-/// Whether `path` is `subject` or lies inside it. `node` takes in `node[3]`.
-bool is_within(std::string_view path, std::string_view subject) {
-  if (!path.starts_with(subject)) return false;
-  return subject.empty() || path.size() == subject.size() || path[subject.size()] == '.' || path[subject.size()] == '[';
-}
 
 /// Whether one of the arguments of a fact, such as `feeds(plant, north)`, lies within the subject.
 bool mentions(std::string_view fact, std::string_view subject) {
@@ -46,10 +40,9 @@ void add_variable(const Simulation& simulation, const VariableInfo& info, PartSt
 
   variable.shown = format_reading(variable.value, type);
   variable.description = variable.shown;
-  if (type.kind == Type::Kind::kNumber && type.size == 0 && info.declaration->kind != Member::Kind::kParameter) {
+  if (has_quality(*info.declaration)) {
     variable.qualitative = simulation.qualitative(info.id);
-    variable.description =
-        fmt::format("{}, {}", place_of(*variable.qualitative, type.unit), trend_name(variable.qualitative->trend));
+    variable.description = format_quality(*variable.qualitative, type.unit);
   }
   part.variables.push_back(std::move(variable));
 }
@@ -69,16 +62,6 @@ bool is_worth_telling(const Simulation& simulation, const VariableInfo& variable
     default:
       return true;
   }
-}
-
-void add_part(const Simulation& simulation, const PartInfo& info, std::string_view subject, StateAnswer& answer) {
-  PartState part{info.path, info.definition->name, info.label, info.present, info.modes};
-  for (const VariableInfo& variable : info.variables) {
-    if (is_within(variable.path, subject) && is_worth_telling(simulation, variable, subject)) {
-      add_variable(simulation, variable, part);
-    }
-  }
-  if (is_within(info.path, subject) || !part.variables.empty()) answer.parts.push_back(std::move(part));
 }
 
 void tell_part(const PartState& part, std::string& text) {
@@ -106,25 +89,71 @@ std::string format_number(double number, const Type& type) {
 
 }  // namespace
 
-Result<StateAnswer> state_of(const Simulation& simulation, std::string_view subject) {
-  StateAnswer answer{.time = simulation.time(), .stopped = simulation.stopped()};
-  for (const PartInfo& part : simulation.parts()) add_part(simulation, part, subject, answer);
-  if (answer.parts.empty()) {
-    return Error{Reason::kUnknownName,
-                 fmt::format("there is no part or variable {}; `state` alone lists them all", subject)};
+Result<StateAnswer> state_of(const Simulation& simulation, std::string_view subject, const Role* role) {
+  StateAnswer answer{.time = simulation.time(),
+                     .processes = processes_in_question(simulation, subject, role),
+                     .facts = facts_in_question(simulation, subject, role)};
+  for (const PartInfo& info : parts_in_question(simulation, subject, role)) {
+    PartState part{info.path, info.definition->name, info.label, info.present, info.modes};
+    for (const VariableInfo& variable : info.variables) add_variable(simulation, variable, part);
+    if (lies_within(info.path, subject) || !part.variables.empty()) answer.parts.push_back(std::move(part));
   }
-  for (const ProcessInfo& process : simulation.processes()) {
-    const auto concerned = [&](const std::string& participant) { return is_within(participant, subject); };
+  if (answer.parts.empty()) return unknown_subject(subject);
+  if (subject.empty()) {
+    answer.goals = goals_seen_by(role, simulation);
+    answer.score = simulation.score();
+    answer.verdict = simulation.verdict();
+  }
+  if (simulation.stopped()) answer.stopped = as_seen_by(role, *simulation.stopped());
+  return answer;
+}
+
+std::vector<PartInfo> parts_in_question(const Simulation& simulation, std::string_view subject, const Role* role) {
+  std::vector<PartInfo> parts = parts_seen_by(role, simulation);
+  for (PartInfo& part : parts) {
+    std::erase_if(part.variables, [&](const VariableInfo& variable) {
+      return !lies_within(variable.path, subject) || !is_worth_telling(simulation, variable, subject);
+    });
+  }
+  std::erase_if(parts,
+                [&](const PartInfo& part) { return part.variables.empty() && !lies_within(part.path, subject); });
+  return parts;
+}
+
+std::vector<ProcessState> processes_in_question(const Simulation& simulation, std::string_view subject,
+                                                const Role* role) {
+  std::vector<ProcessState> processes;
+  for (const ProcessInfo& process : processes_seen_by(role, simulation)) {
+    const auto concerned = [&](const std::string& participant) { return lies_within(participant, subject); };
     if (subject.empty() || std::ranges::any_of(process.participants, concerned)) {
-      answer.processes.push_back(
-          {process.definition->name, process.participants, process.definition->hazard, process.since});
+      processes.push_back({process.definition->name, process.participants, process.definition->hazard, process.since});
     }
   }
-  for (std::string& fact : simulation.facts()) {
-    if (mentions(fact, subject)) answer.facts.push_back(std::move(fact));
-  }
-  if (subject.empty()) answer.goals = simulation.goals();
-  return answer;
+  return processes;
+}
+
+std::vector<std::string> facts_in_question(const Simulation& simulation, std::string_view subject, const Role* role) {
+  std::vector<std::string> facts = facts_seen_by(role, simulation);
+  std::erase_if(facts, [&](const std::string& fact) { return !mentions(fact, subject); });
+  return facts;
+}
+
+Error unknown_subject(std::string_view subject) {
+  return {Reason::kUnknownName, fmt::format("there is no part or variable `{}`; `state` alone lists them", subject)};
+}
+
+bool lies_within(std::string_view path, std::string_view subject) {
+  if (!path.starts_with(subject)) return false;
+  return subject.empty() || path.size() == subject.size() || path[subject.size()] == '.' || path[subject.size()] == '[';
+}
+
+bool has_quality(const Member& declaration) {
+  return declaration.type.kind == Type::Kind::kNumber && declaration.type.size == 0 &&
+         declaration.kind != Member::Kind::kParameter;
+}
+
+std::string format_quality(const QualitativeValue& value, const Unit& unit) {
+  return fmt::format("{}, {}", place_of(value, unit), trend_name(value.trend));
 }
 
 std::string in_english(const StateAnswer& answer) {
@@ -137,20 +166,10 @@ std::string in_english(const StateAnswer& answer) {
   for (const std::string& fact : answer.facts) text += fmt::format("{} holds\n", fact);
   for (const GoalInfo& goal : answer.goals)
     text += fmt::format("Goal {} is {}\n", goal.name, goal.met ? "met" : "not met");
+  if (answer.score != 0) text += fmt::format("The score is {:g}\n", answer.score);
+  if (answer.verdict) text += fmt::format("The exercise is {}\n", answer.verdict->passed ? "passed" : "failed");
   if (answer.stopped) text += fmt::format("The world has stopped:\n{}\n", answer.stopped->message);
   return text;
-}
-
-std::optional<std::string> state_subject(std::string_view question) {
-  constexpr std::string_view kWord = "state";
-  question = trimmed(question);
-  if (question == kWord) return "";
-  if (!question.starts_with(kWord) || (question[kWord.size()] != ' ' && question[kWord.size()] != '\t')) return {};
-
-  // `state := 2` and `state is On` are about a name of the model's.
-  const std::string_view subject = trimmed(question.substr(kWord.size()));
-  if (subject.substr(0, subject.find('[')).find_first_of(" \t\n:=<>!+-*/^(") != std::string_view::npos) return {};
-  return std::string(subject);
 }
 
 std::string format_reading(const Reading& reading, const Type& type) {

@@ -9,41 +9,6 @@ using Json = nlohmann::ordered_json;
 
 std::string line_of(const Json& object) { return object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
-Json describe(const LandmarkValue& landmark) { return {{"name", landmark.name}, {"value", landmark.value}}; }
-
-Json describe(const Reading& reading) {
-  if (!reading.text.empty()) return reading.text;
-  if (reading.numbers.empty()) return nullptr;
-  return reading.numbers.size() == 1 ? Json(reading.numbers[0]) : Json(reading.numbers);
-}
-
-Json describe(const VariableState& variable) {
-  Json object = {{"path", variable.path}, {"value", describe(variable.value)}, {"shown", variable.shown}};
-  if (const auto& qualitative = variable.qualitative) {
-    if (qualitative->at) object["at"] = describe(*qualitative->at);
-    if (qualitative->below) object["lower"] = describe(*qualitative->below);
-    if (qualitative->above) object["upper"] = describe(*qualitative->above);
-    object["trend"] = trend_name(qualitative->trend);
-  }
-  return object;
-}
-
-Json describe(const PartState& part) {
-  Json variables = Json::array();
-  for (const VariableState& variable : part.variables) variables.push_back(describe(variable));
-  return {{"path", part.path},       {"type", part.type},   {"label", part.label},
-          {"present", part.present}, {"modes", part.modes}, {"variables", std::move(variables)}};
-}
-
-Json describe(const ProcessState& process) {
-  return {{"name", process.name},
-          {"participants", process.participants},
-          {"hazard", process.hazard},
-          {"since", process.since}};
-}
-
-Json describe(const GoalInfo& goal) { return {{"name", goal.name}, {"met", goal.met}}; }
-
 Json describe(const Jump& jump) {
   return {{"variable", jump.variable}, {"before", jump.before}, {"after", jump.after}};
 }
@@ -75,18 +40,6 @@ std::string json_line(const Event& event) {
   if (event.kind == EventKind::kScore) object["points"] = event.points;
   if (!event.detail.empty()) object["detail"] = event.detail;
   if (!event.jumps.empty()) object["jumps"] = describe_all(event.jumps);
-  return line_of(object);
-}
-
-std::string json_line(const StateAnswer& answer) {
-  Json object = {{"time", answer.time},
-                 {"parts", describe_all(answer.parts)},
-                 {"processes", describe_all(answer.processes)},
-                 {"facts", answer.facts},
-                 {"goals", describe_all(answer.goals)}};
-  if (answer.stopped) {
-    object["stopped"] = {{"reason", reason_name(answer.stopped->reason)}, {"message", answer.stopped->message}};
-  }
   return line_of(object);
 }
 

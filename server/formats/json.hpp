@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "cognition/state.hpp"
+#include "world/event.hpp"
 
 namespace isqs {
 
@@ -20,6 +20,5 @@ struct JsonField {
 
 std::string json_line(const std::vector<JsonField>& fields);
 std::string json_line(const Event& event);
-std::string json_line(const StateAnswer& answer);
 
 }  // namespace isqs

@@ -88,6 +88,7 @@ class Service final : public v1::Simulator::CallbackService {
     return call(&Session::leave, context, request, response);
   }
   Reactor* Act(Context* context, const v1::ActRequest* request, v1::ActResponse* response) override {
+    if (request->has_cognitive()) return call(&Session::ask, context, request, response);
     return call(&Session::act, context, request, response);
   }
   Reactor* GetAction(Context* context, const v1::GetActionRequest* request, v1::Action* response) override {

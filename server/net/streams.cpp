@@ -148,6 +148,10 @@ class InteractStream final
     switch (request_.kind_case()) {
       case v1::InteractRequest::kAct:
         request_.mutable_act()->set_participant_id(participant_);
+        if (request_.act().has_cognitive()) {
+          question_ = session_->new_ticket();
+          return session_->ask(question_, request_.act(), replying(&v1::InteractResponse::mutable_acted));
+        }
         return session_->act(request_.act(), replying(&v1::InteractResponse::mutable_acted));
       case v1::InteractRequest::kCancel:
         request_.mutable_cancel()->set_participant_id(participant_);
@@ -177,6 +181,7 @@ class InteractStream final
   }
 
   void OnDone() override {
+    if (question_ != 0) session_->abandon(question_);
     if (session_) std::exchange(session_, nullptr)->abandon(ticket_);
     self_.reset();
   }
@@ -186,6 +191,7 @@ class InteractStream final
   v1::InteractRequest request_;
   std::shared_ptr<Session> session_;
   Ticket ticket_ = 0;
+  Ticket question_ = 0;  ///< The latest.
   std::string participant_;
   bool watching_ = false;
 };

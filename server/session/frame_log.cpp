@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cognition/state.hpp"
 #include "session/messages.hpp"
 #include "session/path.hpp"
 
@@ -88,8 +89,9 @@ v1::Frame FrameLog::frame(const Simulation& simulation, const v1::Selection& sel
 
   if (!selection.events_only()) {
     refresh_structure(simulation);
-    if (selection.paths().empty()) add_values(simulation, "", after, frame);
-    for (const std::string& path : selection.paths()) add_values(simulation, path, after, frame);
+    if (selection.paths().empty()) add_values(simulation, "", selection.qualitative(), after, frame);
+    for (const std::string& path : selection.paths())
+      add_values(simulation, path, selection.qualitative(), after, frame);
     add_parts(selection, after, frame);
   }
 
@@ -127,8 +129,8 @@ void FrameLog::refresh_structure(const Simulation& simulation) {
   }
 }
 
-void FrameLog::add_values(const Simulation& simulation, const std::string& within, std::uint64_t after,
-                          v1::Frame& frame) {
+void FrameLog::add_values(const Simulation& simulation, const std::string& within, bool qualitative,
+                          std::uint64_t after, v1::Frame& frame) {
   for_each_within(slots_, within, [&](const std::string& path, Slot& slot) {
     if (slot.read != revision_) {
       Reading value = slot.declaration != nullptr ? simulation.read(slot.id, simulation.time()) : Reading{};
@@ -136,11 +138,23 @@ void FrameLog::add_values(const Simulation& simulation, const std::string& withi
       slot.value = std::move(value);
       slot.read = revision_;
     }
+    if (qualitative) add_quality(simulation, path, slot, after, frame);
     if (slot.changed <= after) return;
     v1::Value value = slot.declaration != nullptr ? to_message(slot.value, slot.declaration->type) : v1::Value{};
     if (frame.full() && value.kind_case() == v1::Value::KIND_NOT_SET) return;
     (*frame.mutable_values())[path] = std::move(value);
   });
+}
+
+void FrameLog::add_quality(const Simulation& simulation, const std::string& path, const Slot& slot, std::uint64_t after,
+                           v1::Frame& frame) {
+  const bool exists = slot.declaration != nullptr && has_quality(*slot.declaration) && !slot.value.numbers.empty();
+  if (!exists && !qualities_.contains(path)) return;
+  auto& [quality, read] = qualities_[path];
+  if (std::exchange(read, revision_) != revision_) {
+    quality.update(exists ? to_message(simulation.qualitative(slot.id)) : v1::QualitativeValue(), revision_);
+  }
+  if (quality.changed > after && (exists || !frame.full())) (*frame.mutable_qualitative())[path] = quality.message;
 }
 
 void FrameLog::add_parts(const v1::Selection& selection, std::uint64_t after, v1::Frame& frame) const {

@@ -64,7 +64,10 @@ class FrameLog {
   void revise();
   void remember(std::variant<v1::Event, ActionId> item);
   void refresh_structure(const Simulation& simulation);
-  void add_values(const Simulation& simulation, const std::string& within, std::uint64_t after, v1::Frame& frame);
+  void add_values(const Simulation& simulation, const std::string& within, bool qualitative, std::uint64_t after,
+                  v1::Frame& frame);
+  void add_quality(const Simulation& simulation, const std::string& path, const Slot& slot, std::uint64_t after,
+                   v1::Frame& frame);
   void add_parts(const v1::Selection& selection, std::uint64_t after, v1::Frame& frame) const;
   void add_news_since(std::uint64_t after, v1::Frame& frame) const;
 
@@ -79,6 +82,8 @@ class FrameLog {
 
   std::optional<std::uint64_t> structure_version_;
   std::map<std::string, Slot> slots_;
+  /// Only of the variables for which they have been asked, each with the revision in which it was read.
+  std::map<std::string, std::pair<Tracked<v1::QualitativeValue>, std::uint64_t>> qualities_;
   std::map<std::string, Tracked<v1::PartState>> parts_;
   Tracked<v1::Situation> situation_;
   std::uint64_t situation_read_ = 0;

@@ -6,48 +6,6 @@
 namespace isqs {
 namespace {
 
-v1::QualitativeValue to_message(const QualitativeValue& value) {
-  v1::QualitativeValue message;
-  if (value.at) *message.mutable_at() = to_message(*value.at);
-  if (value.below) *message.mutable_below() = to_message(*value.below);
-  if (value.above) *message.mutable_above() = to_message(*value.above);
-  message.set_trend(value.trend == Trend::kSteady   ? v1::QualitativeValue::STEADY
-                    : value.trend == Trend::kRising ? v1::QualitativeValue::RISING
-                                                    : v1::QualitativeValue::FALLING);
-  return message;
-}
-
-v1::StateAnswer::Part to_message(const PartState& part) {
-  v1::StateAnswer::Part message;
-  message.set_path(part.path);
-  message.set_present(part.present);
-  append(message.mutable_modes(), part.modes);
-  for (const VariableState& variable : part.variables) {
-    v1::StateAnswer::Variable* added = message.add_variables();
-    added->set_path(variable.path);
-    added->set_shown(variable.shown);
-    added->set_description(variable.description);
-    if (variable.qualitative) *added->mutable_qualitative() = to_message(*variable.qualitative);
-  }
-  return message;
-}
-
-v1::StateAnswer to_message(const StateAnswer& state) {
-  v1::StateAnswer message;
-  for (const PartState& part : state.parts) *message.add_parts() = to_message(part);
-  v1::Situation* situation = message.mutable_situation();
-  for (const ProcessState& process : state.processes) {
-    v1::Process* added = situation->add_processes();
-    added->set_name(process.name);
-    append(added->mutable_participants(), process.participants);
-    added->set_hazard(process.hazard);
-    added->set_since(process.since);
-  }
-  for (const GoalInfo& goal : state.goals) *situation->add_goals() = to_message(goal);
-  append(situation->mutable_facts(), state.facts);
-  return message;
-}
-
 v1::Variable::Kind to_message(Member::Kind kind) {
   switch (kind) {
     case Member::Kind::kParameter:
@@ -156,22 +114,6 @@ Result<v1::ActResponse> sense(const Simulation& simulation, const v1::SensoryAct
     *added->mutable_type() = to_message(type);
     added->set_shown(format_reading(*reading, type));
   }
-  return response;
-}
-
-Result<v1::ActResponse> answer(const Simulation& simulation, const v1::CognitiveAction& action) {
-  const std::optional<std::string> subject =
-      action.has_state() ? action.state().path() : state_subject(action.question());
-  if (!subject) {
-    return Error{Reason::kInvalidArgument,
-                 quote(action.question()) + " is not a question that can be asked; try `state` or `state PART`"};
-  }
-  const auto state = state_of(simulation, *subject);
-  if (!state) return state.error();
-  v1::ActResponse response;
-  response.set_time(simulation.time());
-  response.mutable_answer()->set_text(in_english(*state));
-  *response.mutable_answer()->mutable_state() = to_message(*state);
   return response;
 }
 

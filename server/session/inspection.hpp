@@ -8,7 +8,6 @@ namespace isqs {
 // The requests that only look at a world.
 
 Result<v1::ActResponse> sense(const Simulation& simulation, const v1::SensoryAction& action, const Role* role);
-Result<v1::ActResponse> answer(const Simulation& simulation, const v1::CognitiveAction& action);
 v1::Description describe(const Simulation& simulation, const Role* role);
 
 }  // namespace isqs

@@ -142,6 +142,8 @@ void JournalledWorld::add_news() {
 }
 
 v1::Frame JournalledWorld::frame(const Role* role, const v1::Selection& selection, std::uint64_t after) {
+  // Trends need a step, which would otherwise be taken anew for each variable.
+  if (selection.qualitative()) simulation_.horizon();
   v1::Frame frame = log(role).frame(simulation_, selection, after);
   google::protobuf::RepeatedPtrField<v1::Action> listed;
   listed.Swap(frame.mutable_actions());

@@ -157,11 +157,30 @@ v1::Landmark to_message(const LandmarkValue& landmark) {
   return message;
 }
 
+v1::QualitativeValue to_message(const QualitativeValue& value) {
+  v1::QualitativeValue message;
+  if (value.at) *message.mutable_at() = to_message(*value.at);
+  if (value.below) *message.mutable_below() = to_message(*value.below);
+  if (value.above) *message.mutable_above() = to_message(*value.above);
+  message.set_trend(value.trend == Trend::kSteady   ? v1::QualitativeValue::STEADY
+                    : value.trend == Trend::kRising ? v1::QualitativeValue::RISING
+                                                    : v1::QualitativeValue::FALLING);
+  return message;
+}
+
 v1::Goal to_message(const GoalInfo& goal) {
   v1::Goal message;
   message.set_name(goal.name);
   message.set_doc(goal.doc);
   message.set_met(goal.met);
+  return message;
+}
+
+v1::Verdict to_message(const Verdict& verdict) {
+  v1::Verdict message;
+  message.set_passed(verdict.passed);
+  message.set_reason(verdict.reason);
+  message.set_time(verdict.time);
   return message;
 }
 
@@ -209,11 +228,7 @@ v1::Situation situation_of(const Simulation& simulation, const Role* role) {
   for (const GoalInfo& goal : goals_seen_by(role, simulation)) *message.add_goals() = to_message(goal);
   append(message.mutable_facts(), facts_seen_by(role, simulation));
   message.set_score(simulation.score());
-  if (const std::optional<Verdict>& verdict = simulation.verdict()) {
-    message.mutable_verdict()->set_passed(verdict->passed);
-    message.mutable_verdict()->set_reason(verdict->reason);
-    message.mutable_verdict()->set_time(verdict->time);
-  }
+  if (simulation.verdict()) *message.mutable_verdict() = to_message(*simulation.verdict());
   return message;
 }
 

@@ -115,7 +115,6 @@ Result<v1::ActResponse> Session::perform(const v1::ActRequest& request) {
   if (clock_.real_time()) pass_time();
   const Role* role = roster_.role(request.participant_id());
   if (request.has_sensory()) return sense(world_->simulation(), request.sensory(), role);
-  if (request.has_cognitive()) return answer(world_->simulation(), request.cognitive());
 
   const Result<ActionId> id = start_action(request);
   if (!id) return id.error();
@@ -184,6 +183,14 @@ void Session::save(Reply<Empty> reply) {
   submit("", std::move(reply), [this]() -> Result<Empty> {
     if (!world_->stored()) return Error{Reason::kInvalidArgument, "this session was made with recording disabled"};
     if (auto saved = save_now(); !saved) return saved.error();
+    return Empty{};
+  });
+}
+
+void Session::ask(Ticket ticket, const v1::ActRequest& request, Reply<v1::ActResponse> reply) {
+  const Reply<Empty> on_refusal = refusals_to(reply);
+  submit(request.participant_id(), on_refusal, [this, ticket, request, reply = std::move(reply)]() -> Result<Empty> {
+    if (auto begun = begin_question(ticket, request, reply); !begun) return begun.error();
     return Empty{};
   });
 }

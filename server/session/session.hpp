@@ -45,6 +45,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void join(const v1::JoinSessionRequest& request, Reply<v1::Participant> reply);
   void leave(const v1::LeaveSessionRequest& request, Reply<Empty> reply);
+  /// Any but a cognitive action.
   void act(const v1::ActRequest& request, Reply<v1::ActResponse> reply);
   void get_action(const v1::GetActionRequest& request, Reply<v1::Action> reply);
   void cancel_action(const v1::CancelActionRequest& request, Reply<v1::Action> reply);
@@ -55,6 +56,8 @@ class Session : public std::enable_shared_from_this<Session> {
 
   // Calls that stay open, each under a new ticket. An outlet is used only after a reply that is no error.
   Ticket new_ticket() { return ++last_ticket_; }
+  /// A cognitive action.
+  void ask(Ticket ticket, const v1::ActRequest& request, Reply<v1::ActResponse> reply);
   void wait_action(Ticket ticket, const v1::WaitActionRequest& request, Reply<v1::Action> reply);
   void advance(Ticket ticket, const v1::AdvanceRequest& request, Reply<v1::AdvanceResponse> reply);
   void watch(Ticket ticket, const v1::WatchRequest& request, Outlet outlet, Reply<Empty> reply);
@@ -106,6 +109,9 @@ class Session : public std::enable_shared_from_this<Session> {
   void crash(const std::exception& fault);
   void drop_world(const Error& why);
   v1::Session summary(const std::string& participant) const;
+
+  // In questions.cpp.
+  Result<void> begin_question(Ticket ticket, const v1::ActRequest& request, const Reply<v1::ActResponse>& reply);
 
   // Time, in turn.cpp.
   void turn();

@@ -33,6 +33,8 @@ class Strand {
   ~Strand();
 
   void post(Job job);
+  /// Runs a long job outside the strand, on threads that no strand needs and that give way to those which one does.
+  void post_aside(Job job);
   /// Takes the place of any earlier alarm; `kNever` only clears it. Call it from one of the strand's jobs.
   void set_alarm(WallTime time, Job job);
 

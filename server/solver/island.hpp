@@ -53,6 +53,7 @@ class Island {
 
   /// Whether it has a step to take slopes from.
   bool has_step() const { return radau_.length() > 0; }
+  double step_start() const { return radau_.start(); }
   double step_length() const { return radau_.length(); }
   double value(int column, int order, double time) const { return radau_.value(column, order, snapped(time)); }
   /// All values at once, as `Point::values` with the columns for stride.

@@ -110,13 +110,19 @@ double Gauge::band(const CellGraph& cells, NodeId node) {
   return largest;
 }
 
-double Gauge::step_length(const CellGraph& cells, NodeId node) {
-  double length = kInfinity;
+const Island* Gauge::fastest_island(const CellGraph& cells, NodeId node) {
+  const Island* fastest = nullptr;
   for (const NodeId id : cells.graph.reachable(node)) {
     if (cells.graph[id].op != Op::kUnknown || cells.unknowns[cells.graph[id].a] < 0) continue;
     const Island* island = island_of(cells.unknowns[cells.graph[id].a], true);
-    if (island != nullptr) length = std::min(length, island->step_length());
+    if (island != nullptr && (fastest == nullptr || island->step_length() < fastest->step_length())) fastest = island;
   }
+  return fastest;
+}
+
+double Gauge::step_length(const CellGraph& cells, NodeId node) {
+  const Island* island = fastest_island(cells, node);
+  const double length = island != nullptr ? island->step_length() : kInfinity;
   return length < kInfinity ? length : 1e-6 * (time_ > 0 ? time_ : 1e-6);
 }
 
@@ -131,10 +137,31 @@ double Gauge::side(const CellGraph& cells, NodeId node, double boundary, double 
   return side_by_heading(now, width, plain, path);
 }
 
+/// Whether all the movement that is left is too small to tell from the solver's error. The whole step is judged, so
+/// that a last ripple is steady in every phase.
+bool Gauge::has_settled(const CellGraph& cells, NodeId node, double band) {
+  const Island* island = fastest_island(cells, node);
+  if (island == nullptr) return false;
+  std::array<double, 4> at{};
+  for (int i = 0; i < 4; ++i) at[i] = value(cells, node, island->step_start() + island->step_length() * i / 3, 0);
+  const auto [lowest, highest] = std::ranges::minmax(at);
+  const double room = kSettledBands * band;
+  if (!(highest - lowest <= room)) return false;
+
+  const double rounding = 256 * kEpsilon * std::fabs(at[0]);
+  const double slope = std::fabs(at[3] - at[0]);
+  const double bend = 4.5 * std::fabs(at[3] - at[2] - at[1] + at[0]) - rounding;
+  const double twist = 27 * std::fabs(at[3] - 3 * at[2] + 3 * at[1] - at[0]) - rounding;
+  // A decay has slope^2 / bend left to go, and a wave sqrt(slope^3 / twist).
+  return slope * slope < room * bend || slope * slope * slope < room * room * twist;
+}
+
 double Gauge::trend(CellGraph& cells, NodeId node) {
   const double rate = value(cells, time_derivative(cells.graph, node));
   const double span = std::max(kSteadySteps * step_length(cells, node), time_);
-  return std::fabs(rate) * span > band(cells, node) ? plain_side(WatchKind::kTrend, rate) : 0;
+  const double width = band(cells, node);
+  if (!(std::fabs(rate) * span > width) || has_settled(cells, node, width)) return 0;
+  return plain_side(WatchKind::kTrend, rate);
 }
 
 }  // namespace isqs

@@ -8,6 +8,9 @@
 
 namespace isqs {
 
+/// Within so many times its tolerance a value is at rest, since the errors of successive steps can add up.
+constexpr double kSettledBands = 4;
+
 /// A graph over a world's cells, and the cell that each of its leaves stands for.
 struct CellGraph {
   NodeId unknown(int cell, int order = 0);
@@ -43,7 +46,9 @@ class Gauge {
   double read_eliminated(int cell, int order, double time);
   double allowance(int cell);
   double value(const CellGraph& cells, NodeId node, double time, int disturbance);
+  const Island* fastest_island(const CellGraph& cells, NodeId node);
   double step_length(const CellGraph& cells, NodeId node);
+  bool has_settled(const CellGraph& cells, NodeId node, double band);
 
   const World& world_;
   double time_;

@@ -118,15 +118,20 @@ std::optional<double> first_time(const World& world, const Expression& condition
 }
 
 QualitativeValue qualitative(const World& world, VariableId variable) {
+  return qualitative(world, variable, world.time);
+}
+
+QualitativeValue qualitative(const World& world, VariableId variable, double time) {
   QualitativeValue result;
   const std::optional<Place> place = place_of(world, variable);
   if (!place || place->entry->is_vector) return result;
   try {
-    Evaluator evaluator(world, world.time);
+    Evaluator evaluator(world, time);
     const Term term = evaluator.read(*place, {}).scalar();
     const double value = evaluator.freeze(term);
-    const double band = evaluator.band(term) + 8 * kEpsilon * std::fabs(value);
     result.trend = static_cast<Trend>(static_cast<int>(evaluator.trend(term).number));
+    const double band =
+        evaluator.band(term) * (result.trend == Trend::kSteady ? kSettledBands : 1) + 8 * kEpsilon * std::fabs(value);
     std::vector<LandmarkValue> landmarks = landmarks_of(world, *place);
     if (std::ranges::count(landmarks, 0.0, &LandmarkValue::value) == 0) landmarks.push_back({"zero", 0});
     for (const LandmarkValue& landmark : landmarks) {

@@ -16,6 +16,7 @@ Result<Reading> read(const World& world, const Expression& expression, double ti
 Reading read(const World& world, VariableId variable, double time);
 std::optional<double> first_time(const World& world, const Expression& condition, double from, double to);
 QualitativeValue qualitative(const World& world, VariableId variable);
+QualitativeValue qualitative(const World& world, VariableId variable, double time);
 
 struct Place;
 /// None if the variable does not exist now.

@@ -198,10 +198,10 @@ TEST_CASE_FIXTURE(Filling, "ask gives the qualitative state, in English or as JS
   CHECK(has(run("isqs ask m.isq --at 4 state tank").out, "level is between zero and brim, rising (40 cm)"));
 
   const auto answer = nlohmann::json::parse(run("isqs ask m.isq --at 20 'state tank.level' --json").out);
-  const auto& level = answer.at("parts").at(0).at("variables").at(0);
-  CHECK(level.at("value").get<double>() == Approx(2));
-  CHECK(level.at("lower").at("name") == "brim");
-  CHECK(level.at("trend") == "rising");
+  const auto& level = answer.at("state").at("parts").at(0).at("variables").at(0);
+  CHECK(level.at("value").at("number").get<double>() == Approx(2));
+  CHECK(level.at("qualitative").at("below").at("name") == "brim");
+  CHECK(level.at("qualitative").at("trend") == "RISING");
 
   CHECK(has(run("isqs ask m.isq --at 20 state").out, "Hazard Overflow(tank) has been active since 10 s"));
   CHECK(run("isqs ask m.isq --at 1 state pump").status == 2);

@@ -62,6 +62,26 @@ TEST_CASE_FIXTURE(Shell, "values are shown in their display units, and time pass
   CHECK(outcome.out == "0 s\n20 cm\ntrue\n\"=1+1\"\n0.2 m\n");
 }
 
+TEST_CASE_FIXTURE(Shell, "a model's own names come before questions, here and on a server") {
+  write("names.isq", R"(scenario Names {
+    discrete next = 1
+    discrete why = 5
+    var x = 0 m landmarks { far = 3 m }
+    der(x) = 1 m/s
+    action diagnose(): Int { return 7 }
+  })");
+  const RunningServer server(*this);
+  const std::string input =
+      "next := 2\nnext\nwhy - next\ndiagnose()\nwait 1 s\nnext?\nwhat if {\n  x := 2 m\n} for 1 s\n";
+  const Outcome local = type(input, "names.isq");
+  CHECK(local.status == 0);
+  CHECK(local.out.starts_with("2\n3\n7\n"));
+  CHECK(has(local.out, "far"));
+  CHECK(has(local.out, "3 m"));
+  CHECK(type(input, "names.isq --server " + server.address()).out == local.out);
+  CHECK(has(type("wy tank.level\n").err, "You can ask:\n  why tank.level\n"));
+}
+
 TEST_CASE_FIXTURE(Shell, "statements may span lines, as files from Windows have them") {
   const std::string input =
       "\xEF\xBB\xBFif marks > 0 {\r\n marks := 5\r\n}\r\nelse {\r\n marks := 7\r\n}\r\nmarks +\r\n 1";

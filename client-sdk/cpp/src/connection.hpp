@@ -22,8 +22,9 @@ struct Connection {
 
   template <class Request, class Response>
   Response call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*), const Request& request,
-                std::optional<std::chrono::milliseconds> timeout = {}) const {
+                std::optional<std::chrono::milliseconds> timeout = {}, const std::stop_token& stop = {}) const {
     grpc::ClientContext context;
+    const std::stop_callback cancel(stop, [&context] { context.TryCancel(); });
     if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
     Response response;
     const grpc::Status status = ((*stub).*method)(&context, request, &response);

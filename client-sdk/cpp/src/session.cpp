@@ -106,7 +106,7 @@ v1::Description Session::describe() const {
   return state_->connection->call(&Stub::Describe, state_->signed_by_us(v1::DescribeRequest{}));
 }
 
-v1::ActResponse Session::act(v1::ActRequest request) {
+v1::ActResponse Session::act(v1::ActRequest request, const std::stop_token& stop) {
   request = state_->signed_by_us(std::move(request));
   // To look twice does no harm, and the server remembers only so many answers.
   if (request.request_id().empty() && !request.has_sensory() && !request.has_cognitive()) {
@@ -114,7 +114,7 @@ v1::ActResponse Session::act(v1::ActRequest request) {
   }
   for (int tries = 1;; ++tries) {
     try {
-      return state_->connection->call(&Stub::Act, request);
+      return state_->connection->call(&Stub::Act, request, {}, stop);
     } catch (const Error& error) {
       if (error.code() != grpc::UNAVAILABLE || !error.reason().empty() || tries == kTries) throw;
     }
@@ -246,10 +246,24 @@ bool Session::holds(const std::string& condition) {
   throw make_error(grpc::INVALID_ARGUMENT, "INVALID_ARGUMENT", condition + " is not a Bool, or does not exist now");
 }
 
-v1::Answer Session::ask(const std::string& question) {
+v1::Answer Session::ask(const std::string& question, const std::stop_token& stop) {
+  v1::CognitiveAction action;
+  action.set_question(question);
+  return ask(action, stop);
+}
+
+v1::Answer Session::ask(const v1::CognitiveAction& question, const std::stop_token& stop) {
   v1::ActRequest request;
-  request.mutable_cognitive()->set_question(question);
-  return act(std::move(request)).answer();
+  *request.mutable_cognitive() = question;
+  return act(std::move(request), stop).answer();
+}
+
+v1::WhatIfAnswer Session::what_if(const std::vector<std::string>& alternatives, double duration,
+                                  const std::stop_token& stop) {
+  v1::CognitiveAction action;
+  action.mutable_what_if()->mutable_alternatives()->Add(alternatives.begin(), alternatives.end());
+  action.mutable_what_if()->set_duration(duration);
+  return ask(action, stop).what_if();
 }
 
 Watch Session::watch(v1::WatchRequest request) const {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -115,7 +116,7 @@ class Session {
   v1::Action remove(const std::string& part);
   v1::Action restore(const std::string& part);
   /// Any action. It gets a `request_id` if it has none, and is sent again if the connection breaks.
-  v1::ActResponse act(v1::ActRequest request);
+  v1::ActResponse act(v1::ActRequest request, const std::stop_token& stop = {});
 
   // Running actions.
 
@@ -132,7 +133,12 @@ class Session {
   double read(const std::string& expression);
   bool holds(const std::string& condition);
   v1::Reading sense(const std::string& expression);
-  v1::Answer ask(const std::string& question);
+  /// Any question, as it is typed at the shell. A request to stop ends the server's work, and this throws `CANCELLED`.
+  v1::Answer ask(const std::string& question, const std::stop_token& stop = {});
+  v1::Answer ask(const v1::CognitiveAction& question, const std::stop_token& stop = {});
+  /// Tries each text of statements on a copy for `duration`, side by side. The answers are in the same order.
+  v1::WhatIfAnswer what_if(const std::vector<std::string>& alternatives, double duration,
+                           const std::stop_token& stop = {});
   /// It returns once the server has taken the request, so that nothing done afterwards is missed.
   Watch watch(v1::WatchRequest request = {}) const;
   /// Registers one condition, and watches no values.
