@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -21,13 +22,15 @@ constexpr int kMostChanges = 32;
 constexpr double kPause = 0.01;
 
 struct Entry : Episode {
+  double value = 0;     ///< At its start.
   bool sudden = false;  ///< It began with something discrete.
 };
 
 bool is_moving(const Episode& episode) { return episode.qualitative && episode.qualitative->trend != Trend::kSteady; }
 
-/// Leaves out the moments in which a value passes a landmark or turns. They last only as long as the tolerance is wide.
-void add_lasting(const std::vector<Entry>& entries, double end, std::vector<Episode>& episodes) {
+/// Leaves out the moments in which a value passes a landmark or turns, which last only as long as the tolerance is
+/// wide, and movements that come to less than it.
+void add_lasting(const std::vector<Entry>& entries, double end, double tolerance, std::vector<Episode>& episodes) {
   const auto length = [&](std::size_t i) { return entries[i].until.value_or(end) - entries[i].from; };
   const std::size_t first = episodes.size();
   std::optional<double> from;
@@ -38,7 +41,9 @@ void add_lasting(const std::vector<Entry>& entries, double end, std::vector<Epis
       const bool passes = is_moving(entry) && entry.qualitative->at;
       const bool turns = !is_moving(entry) && !entry.sudden && i > 0 && is_moving(entries[i - 1]) &&
                          is_moving(entries[i + 1]) && length(i) < kPause * std::max(length(i - 1), length(i + 1));
-      if (passes || turns || length(i) == 0) continue;
+      const bool stirs =
+          is_moving(entry) && std::fabs(entries[i + 1].value - entry.value) < tolerance * std::fabs(entry.value);
+      if (passes || turns || stirs || length(i) == 0) continue;
     }
     if (episodes.size() == first || episodes.back().description != entry.description || episodes.back().until != from) {
       episodes.emplace_back(entry).from = *from;
@@ -71,9 +76,9 @@ class Chronicle {
   bool is_full() const { return count_ >= kMostEpisodes; }
   bool found_subject() const { return found_; }
 
-  std::vector<Episode> episodes(double end) const {
+  std::vector<Episode> episodes(double end, double tolerance) const {
     std::vector<Episode> episodes;
-    for (const std::vector<Entry>& track : tracks_) add_lasting(track, end, episodes);
+    for (const std::vector<Entry>& track : tracks_) add_lasting(track, end, tolerance, episodes);
     return episodes;
   }
 
@@ -121,14 +126,15 @@ class Chronicle {
   }
 
   /// It has no description if the variable does not exist, or is a vector, which has no qualitative value.
-  static Episode look(const Simulation& past, const VariableInfo& variable, double time) {
+  static Entry look(const Simulation& past, const VariableInfo& variable, double time) {
     const Type& type = variable.declaration->type;
     const Reading reading = past.read(variable.id, time);
     if (reading == Reading{} || type.size != 0) return {};
     if (!has_quality(*variable.declaration))
-      return {.subject = variable.path, .description = format_reading(reading, type)};
+      return {{.subject = variable.path, .description = format_reading(reading, type)}};
     const QualitativeValue value = qualitative(past.world(), variable.id, time);
-    return {.subject = variable.path, .description = format_quality(value, type.unit), .qualitative = value};
+    return {{.subject = variable.path, .description = format_quality(value, type.unit), .qualitative = value},
+            reading.numbers.front()};
   }
 
   std::string_view present(std::size_t track) const {
@@ -136,17 +142,18 @@ class Chronicle {
     return entries.empty() || entries.back().until ? std::string_view() : entries.back().description;
   }
 
-  void note(std::size_t track, Episode episode, double time) {
+  void note(std::size_t track, Entry episode, double time) {
     if (episode.description == present(track)) return;
     if (!present(track).empty()) tracks_[track].back().until = time;
     if (episode.description.empty()) return;
     episode.from = time;
-    tracks_[track].push_back({std::move(episode), time == sudden_at_});
+    episode.sudden = time == sudden_at_;
+    tracks_[track].push_back(std::move(episode));
     ++count_;
   }
 
   void follow(const Simulation& past, const VariableInfo& variable, std::size_t track, double from, double to) {
-    const Episode last = look(past, variable, to);
+    const Entry last = look(past, variable, to);
     for (int change = 0; change < kMostChanges && last.description != present(track); ++change) {
       double changed = to;
       for (int i = 0; i < kBisections; ++i) {
@@ -197,7 +204,7 @@ Result<EpisodesAnswer> episodes_of(const Simulation& simulation, std::string_vie
     chronicle.follow(now, now.time(), now.time());
     if (!chronicle.found_subject()) return unknown_subject(subject);
   }
-  answer.episodes = chronicle.episodes(answer.reached);
+  answer.episodes = chronicle.episodes(answer.reached, simulation.world().tolerance);
   return answer;
 }
 

@@ -10,6 +10,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Without this the lab stops after 1000 s.
+constexpr const char* kStrongFuse = "fuse.rating := 1e12 s";
+
 /// The lab's pendulum keeps the solver's steps short, so this would take days.
 v1::CognitiveAction endless(std::chrono::milliseconds limit = 1h) {
   v1::CognitiveAction action;
@@ -101,6 +104,7 @@ TEST_CASE_FIXTURE(Fixture, "one call tries many alternatives, and answers each i
 TEST_CASE_FIXTURE(Fixture, "a session goes on while it is asked, bit for bit as one that is not") {
   client::Session asked = lab();
   client::Session twin = lab();
+  for (client::Session* session : {&asked, &twin}) session->execute(kStrongFuse);
   const std::stop_source stop;
   std::future<std::string> question = keep_asking(asked, stop);
   for (int round = 1; round <= 5; ++round) {
@@ -128,6 +132,7 @@ TEST_CASE_FIXTURE(Fixture, "a session goes on while it is asked, bit for bit as 
 
 TEST_CASE_FIXTURE(Fixture, "a question ends at its time limit, when it is cancelled, or with its session") {
   client::Session session = lab();
+  session.execute(kStrongFuse);
   const v1::WhatIfAnswer cut_short = session.ask(endless(50ms)).what_if();
   CHECK_FALSE(cut_short.alternatives(0).complete());
   CHECK(cut_short.alternatives(0).reached() < 1e10);
