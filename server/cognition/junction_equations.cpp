@@ -65,7 +65,7 @@ std::vector<EquationInForce> junction_equations(const World& world) {
         // What flows into a part through its port flows out of the port to whatever is joined to it within.
         const bool is_negative = is_flow && side_of(terminal) == 1;
         if (!equation.text.empty()) equation.text += !is_flow ? " = " : is_negative ? " - " : " + ";
-        if (equation.text.empty() && is_negative) equation.text = "-";
+        if (equation.text.empty() && is_negative) equation.text += '-';
         equation.ports.push_back(path_of(world, port_of(terminal)));
         equation.variables.push_back(fmt::format("{}.{}", equation.ports.back(), field.key));
         equation.text += equation.variables.back();
