@@ -1,2 +1,2 @@
 add_executable(bench_fork EXCLUDE_FROM_ALL fork.cpp)
-target_link_libraries(bench_fork PRIVATE isqs_actions isqs_formats)
+target_link_libraries(bench_fork PRIVATE isqs_cognition isqs_formats)

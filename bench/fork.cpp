@@ -1,5 +1,6 @@
-// Usage: bench_fork MODEL SIZE
-// Prints the CPU seconds of a solver step, and of making and dropping a fork, after 10 s of the model.
+// Usage: bench_fork MODEL SIZE SUBJECT
+// Prints the CPU seconds of a solver step, of making and dropping a fork, and of `why SUBJECT`, after 10 s of the
+// model.
 
 #include <fmt/core.h>
 
@@ -7,11 +8,13 @@
 #include <span>
 
 #include "actions/simulation.hpp"
+#include "cognition/why.hpp"
 #include "formats/model.hpp"
 
 namespace {
 
 constexpr int kForks = 100;
+constexpr int kQuestions = 10;
 
 double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
@@ -26,7 +29,7 @@ bool run_to(isqs::Simulation& simulation, double time) {
 
 int main(int count, char** words) {
   const std::span arguments(words, count);
-  if (count != 3) return 2;
+  if (count != 4) return 2;
   const isqs::Result<isqs::Model> model = isqs::load_model(arguments[1]);
   auto made = model ? isqs::Simulation::create(model->program, {.settings = {{"size", arguments[2]}}}) : model.error();
   if (!made || !run_to(*made, 10)) {
@@ -37,9 +40,13 @@ int main(int count, char** words) {
   const double began = cpu_seconds();
   for (int i = 0; i < kForks; ++i) static_cast<void>(isqs::Simulation(*made));
   const double forked = cpu_seconds();
+  for (int i = 0; i < kQuestions; ++i) {
+    if (!isqs::why(*made, arguments[3], {}, {})) return 1;
+  }
+  const double asked = cpu_seconds();
   const std::int64_t steps = made->statistics().steps;
   if (!run_to(*made, 60)) return 1;
-  const double step = (cpu_seconds() - forked) / static_cast<double>(made->statistics().steps - steps);
-  fmt::print("{} {}\n", step, (forked - began) / kForks);
+  const double step = (cpu_seconds() - asked) / static_cast<double>(made->statistics().steps - steps);
+  fmt::print("{} {} {}\n", step, (forked - began) / kForks, (asked - forked) / kQuestions);
   return 0;
 }

@@ -70,11 +70,12 @@ class Rig:
             sys.exit(f"`{question}` in {scenario} has no answer")
         return Run(seconds, megabytes, [], {})
 
-    def fork(self, plant: Plant) -> tuple[float, float]:
-        """The seconds of a fork and of a solver step, by the program that is built beside isqs."""
-        _, _, (line,) = self._execute([str(self.binary.with_name("bench_fork")), plant.arguments[0], str(plant.size)])
-        step, fork = map(float, line.split())
-        return fork, step
+    def fork(self, plant: Plant, subject: str) -> tuple[float, float, float]:
+        """The seconds of a fork, of asking why, and of a solver step, by the program that is built beside isqs."""
+        program = str(self.binary.with_name("bench_fork"))
+        _, _, (line,) = self._execute([program, plant.arguments[0], str(plant.size), subject])
+        step, fork, why = map(float, line.split())
+        return fork, why, step
 
     def peer(self, plant: Plant, method: str) -> Run:
         """The time is what the peer reports, without its start and its output."""

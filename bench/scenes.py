@@ -152,7 +152,8 @@ def caches(rig: Rig) -> Iterator[Figure]:
 
 
 def forks(rig: Rig) -> Iterator[Figure]:
-    fork, step = (min(times) for times in zip(*(rig.fork(LADDER) for _ in range(rig.rounds))))
+    fork, why, step = (min(times) for times in zip(*(rig.fork(LADDER, "node[100].p") for _ in range(rig.rounds))))
+    yield ratio("why, over a solver step", why, step, 100)
     yield ratio("fork, over a solver step", fork, step, 10)
 
 

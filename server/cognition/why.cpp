@@ -145,7 +145,7 @@ Result<WhyAnswer> why(const Simulation& simulation, std::string_view subject, co
                       const Inquiry& inquiry) {
   if (!options.at || *options.at == simulation.time()) return why_now(simulation, trimmed(subject), options, inquiry);
   const Result<Simulation> past = simulation.rewound(*options.at, inquiry.should_stop);
-  if (!past) return past.error();
+  if (!past) return past.error().reason == Reason::kOutOfRange ? past.error() : as_seen_by(inquiry.role, past.error());
   return why_now(*past, trimmed(subject), options, inquiry);
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -139,6 +141,56 @@ class Index {
   }
 
   std::map<Key, Mapped> items_;
+  std::vector<std::pair<Key, std::optional<Mapped>>> undo_;
+  bool recording_ = false;
+};
+
+/// An index that is large and seldom changes, which copies share until one of them does. A change ends the life of
+/// what `all` gave.
+template <class Key, class Mapped>
+class SharedIndex {
+ public:
+  using Mark = std::size_t;
+
+  const std::map<Key, Mapped>& all() const { return *items_; }
+  void set(const Key& key, Mapped value) { change(key, std::move(value)); }
+  void erase(const Key& key) { change(key, std::nullopt); }
+
+  Mark mark() {
+    recording_ = true;
+    return undo_.size();
+  }
+
+  void roll_back(Mark mark) {
+    for (; undo_.size() > mark; undo_.pop_back()) put(undo_.back().first, std::move(undo_.back().second));
+  }
+
+  void commit(bool /*settled*/) {
+    undo_.clear();
+    recording_ = false;
+  }
+
+ private:
+  void change(const Key& key, std::optional<Mapped> value) {
+    if (recording_) {
+      const auto old = items_->find(key);
+      undo_.emplace_back(key, old != items_->end() ? std::optional(old->second) : std::nullopt);
+    }
+    put(key, std::move(value));
+  }
+
+  void put(const Key& key, std::optional<Mapped> value) {
+    if (items_.use_count() > 1) items_ = std::make_shared<std::map<Key, Mapped>>(*items_);
+    // The last copy may have been read, and dropped, on another thread.
+    std::atomic_thread_fence(std::memory_order_acquire);
+    if (value) {
+      items_->insert_or_assign(key, std::move(*value));
+    } else {
+      items_->erase(key);
+    }
+  }
+
+  std::shared_ptr<std::map<Key, Mapped>> items_ = std::make_shared<std::map<Key, Mapped>>();
   std::vector<std::pair<Key, std::optional<Mapped>>> undo_;
   bool recording_ = false;
 };

@@ -89,11 +89,11 @@ struct World {
   Pool<Junction> junctions;
   Pool<Reader> readers;
   Pool<IslandRecord> islands;
-  Index<std::string, int> added;                      ///< Parts that statements have put into the scenario, by name.
-  Index<std::pair<int, double>, int> population;      ///< Present entities, by each type that they are and by age.
-  Index<std::pair<double, int>, bool> timers;         ///< Readers, by when they are due.
-  Index<std::pair<double, int>, bool> schedule;       ///< Islands, by how far they have stepped.
-  Index<std::pair<double, int>, bool> interruptions;  ///< Those of them that must restart there.
+  Index<std::string, int> added;                        ///< Parts that statements have put into the scenario, by name.
+  SharedIndex<std::pair<int, double>, int> population;  ///< Present entities, by each type that they are and by age.
+  Index<std::pair<double, int>, bool> timers;           ///< Readers, by when they are due.
+  Index<std::pair<double, int>, bool> schedule;         ///< Islands, by how far they have stepped.
+  Index<std::pair<double, int>, bool> interruptions;    ///< Those of them that must restart there.
   Index<WatchKey, int> watches;
   Index<std::pair<int, std::vector<double>>, int> candidates;  ///< By process and participants.
   Index<int, bool> listeners;                                  ///< The readers of `on` blocks.
