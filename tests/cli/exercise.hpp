@@ -64,6 +64,7 @@ scenario Exercise {
     asks state
   }
   role tutor { sees everything; asks everything }
+  role scholar { does isolate, uncover, touch, connect; sees sensors, inputs, hazards, opened; asks everything }
 
   goal opened: not heater.covered
   goal secret_patience: time > 1.75 s

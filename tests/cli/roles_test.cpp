@@ -70,6 +70,30 @@ TEST_CASE_FIXTURE(Exercise, "a failure tells a role the author's reason, and no 
   CHECK(tells_secret(play("touch()", "").err));
 }
 
+TEST_CASE_FIXTURE(Exercise, "no answer tells a role what it cannot see") {
+  const auto ask = [&](const std::string& question, const std::string& options) {
+    return run("isqs ask m.isq --at 2 " + options + " '" + question + "'");
+  };
+  for (const std::string question :
+       {"state", "state heater", "state heater since 0 s", "why heater.dial", "why heater.dial in full",
+        "why not opened", "why not LiveWork", "what if { isolate() } for 5 s", "what if { touch() } for 200 s",
+        "what if { connect low.out, high.out } for 1 s", "next", "how to opened", "equations", "equations heater",
+        "why heater.sekret_core", "wy is the core hot"}) {
+    for (const std::string form : {"", " --json"}) {
+      CAPTURE(question);
+      const Outcome answer = ask(question, "--as scholar" + form);
+      CHECK_MESSAGE(answer.status == (has(question, "core") ? 2 : 0), answer.err);
+      CHECK_MESSAGE(!tells_secret(answer.out + answer.err), answer.out, answer.err);
+    }
+  }
+  for (const char* question : {"state", "why heater.dial", "next", "equations"})
+    CHECK(tells_secret(ask(question, "--as tutor").out));
+  for (const char* question : {"why heater.secret_core", "what if { secret_sabotage() } for 1 s",
+                               "how to heater.secret_core > 360 K", "diagnose { heater.secret_core = 352 K }"})
+    CHECK_MESSAGE(has(ask(question, "--as scholar").err, "the role `scholar` may not"), std::string(question));
+  CHECK(has(ask("why heater.dial", "--as trainee").err, "may not ask `why`"));
+}
+
 TEST_CASE_FIXTURE(Exercise, "a finish ends the run, and decides its status") {
   const Outcome failed = play("wait 2 s; uncover(); wait 1 h", "--until 9 --every 1 --vars score");
   CHECK(failed.status == 1);
