@@ -10,6 +10,7 @@
 
 namespace isqs {
 
+struct Artwork;
 struct Member;
 using Members = std::vector<std::shared_ptr<const Member>>;
 
@@ -78,7 +79,8 @@ struct Member {
   Members members;
   Members otherwise;
   Block block;
-  std::vector<int> subjects;  ///< The locals that an `on` binds to the event's subjects, in order.
+  std::vector<int> subjects;                   ///< The locals that an `on` binds to the event's subjects, in order.
+  std::shared_ptr<const Placement> placement;  ///< Of a sub-part, if it has one.
 };
 
 /// A parameter of an action, function or relation, or a participant of a process.
@@ -104,6 +106,7 @@ struct Definition {
   Members members;                           ///< Inherited ones first.
   /// What `extends Base(k = 2)` sets, in the part's own scope. Of two for one name, the later wins.
   std::vector<Argument> arguments;
+  std::shared_ptr<const Artwork> symbol;  ///< Its own, or else the one that it inherits; null if it has neither.
 
   // A process. Its participants are its first locals, and also members of its instances.
   bool hazard = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 namespace isqs {
 
 struct Action;
+struct Placement;
 struct Statement;
 using Block = std::vector<Statement>;
 
@@ -61,6 +63,7 @@ struct Statement {
   Name name;
   const Definition* definition = nullptr;
   std::vector<Argument> arguments;
+  std::shared_ptr<const Placement> placement;  ///< Of a `kAdd`, if it has one.
 };
 
 }  // namespace isqs

@@ -75,11 +75,15 @@ struct Declarator {
   OptionalTerm high;
 };
 
+struct ArtworkSyntax;
+struct PlacementSyntax;
+
 /// `Pump(speed = 1450 rpm) label "feed pump"`.
 struct InstanceSyntax {
   Word type;
   std::vector<Term> arguments;
   std::string label;
+  std::shared_ptr<const PlacementSyntax> placement;
 };
 
 struct StatementSyntax;
@@ -155,6 +159,7 @@ struct DefinitionSyntax {
   std::vector<RoleSyntax> roles;
   std::optional<BlockSyntax> setup;
   std::optional<BlockSyntax> script;
+  std::shared_ptr<const ArtworkSyntax> symbol;
 };
 
 struct EnumerationSyntax {

@@ -15,6 +15,7 @@
 namespace isqs {
 
 class Island;
+struct Spot;
 
 constexpr int kNone = -1;
 
@@ -83,6 +84,7 @@ struct Entity {
   const Member* declaration = nullptr;
   std::string label;  ///< Of a part that a statement added; of a process, its participants' names.
   bool removed = false;
+  std::shared_ptr<const Spot> spot;  ///< Of a part that a statement added and placed.
 
   // A process.
   std::vector<double> participants;
