@@ -78,9 +78,11 @@ Task& add_task(Stage& stage, Task task, std::string name) {
 bool run_launches(Stage& stage) {
   const std::vector<Launch> launches = std::exchange(stage.world.agenda.launches, {});
   for (const Launch& launch : launches) {
-    Task& task =
-        add_task(stage, {.runner = launch.runner, .action = launch.action, .step = {.arguments = launch.arguments}},
-                 launch.action->name);
+    Task& task = add_task(stage,
+                          {.runner = launch.runner,
+                           .action = launch.action,
+                           .step = {.frame = {.actor = launch.actor}, .arguments = launch.arguments}},
+                          launch.action->name);
     if (stage.launching >= kDeepestCall || stage.tasks.size() > kMostTasks) {
       const std::string message =
           fmt::format("`{}` was not started: actions may start each other {} deep, and {} may run at once",
@@ -144,6 +146,7 @@ void Interpreter::abandon(Step& step) {
   for (const int reader : {step.wait, step.drive}) {
     if (reader != kNone) settle_or_stop(stage_, [&] { release(world_, reader); });
   }
+  if (step.call) give_up([&](const Claim& claim) { return claim.call == step.call; });
   const auto running = stage_.running.find(step.action);
   if (running == stage_.running.end()) return;
   if (const ActionInfo& info = running->second; !info.name.empty()) {
@@ -175,7 +178,13 @@ void Interpreter::close(ActionId id, Outcome outcome, Reading value) {
 std::vector<Value> Interpreter::arguments(const Statement& call, Frame& frame) {
   Evaluator values = evaluator();
   Frame callee;
-  for (const ExpressionPtr& operand : call.operands) callee.locals.push_back(values.numbers(*operand, frame));
+  callee.actor = frame.actor;
+  for (const ExpressionPtr& operand : call.operands) {
+    // A default is its author's, and names none of the caller's locals.
+    const bool is_default = operand == call.action->parameters[callee.locals.size()].fallback;
+    Frame authors{.actor = frame.actor};
+    callee.locals.push_back(values.numbers(*operand, is_default ? authors : frame));
+  }
   for (std::size_t i = 0; i < call.operands.size(); ++i) {
     check_argument(values, *call.action, call.action->parameters[i], Value(callee.locals[i]), callee, call.location);
   }
@@ -200,6 +209,7 @@ Outcome Interpreter::call(const Statement& statement, Step& step, Context contex
                            world_.time, action.name))}};
     }
     step.arguments = arguments(statement, context.frame);
+    step.frame.actor = context.frame.actor;
     if (!atomic_) step.action = open_record(stage_, action.name, task_->runner);
   }
   if (calls_++ == 0) work_at_call_ = world_.work;
@@ -232,6 +242,7 @@ Outcome Interpreter::perform(const Action& action, Step& step, bool cancel) {
   }
   if (outcome == Outcome::kWaiting) return outcome;
 
+  give_up([&](const Claim& claim) { return claim.call == step.call; });
   const bool done = outcome == Outcome::kDone;
   close(step.action, outcome, done && action.returns ? reading_of(world_, step.result, action.result) : Reading{});
   if (outcome == Outcome::kFailed) {

@@ -67,7 +67,7 @@ Outcome Interpreter::block(const Block& statements, Step& step, Context context)
     step.inner.clear();
     progressed_ = true;
     if (outcome == Outcome::kOverridden && !context.in_action) {
-      task_->last_overridden = depth_ == 0;
+      task_->last_overridden = depth_ == guises_;
       outcome = Outcome::kDone;
     }
     if (outcome != Outcome::kDone) return outcome;
@@ -114,7 +114,7 @@ Outcome Interpreter::dispatch(const Statement& statement, Step& step, Context co
       return call(statement, step, context);
     case Kind::kStart:
       world_.agenda.launches.push_back({statement.action, arguments(statement, frame),
-                                        task_ != nullptr ? task_->runner : path_of(world_, frame.self)});
+                                        task_ != nullptr ? task_->runner : path_of(world_, frame.self), frame.actor});
       // It gets under way before its starter goes on.
       if (!atomic_) run_launches(stage_);
       return Outcome::kDone;
@@ -147,6 +147,10 @@ Outcome Interpreter::dispatch(const Statement& statement, Step& step, Context co
       return fail({Reason::kActionFailed, located(statement.location, statement.text), statement.text});
     case Kind::kAtomic:
       return atomic(statement, step, context);
+    case Kind::kAs:
+      return act_as(statement, step, context);
+    case Kind::kUses:
+      return use(statement, step, context);
     default:
       instantaneous(statement, frame);
       return Outcome::kDone;
@@ -255,6 +259,20 @@ Outcome Interpreter::attempt(const Statement& statement, Step& step, Context con
   if (outcome != Outcome::kDone) return outcome;
   error_ = step.error;
   return step.outcome;
+}
+
+Outcome Interpreter::act_as(const Statement& statement, Step& step, Context context) {
+  Frame& frame = context.frame;
+  if (step.turns.empty()) step.turns = {evaluator().number(*statement.operands[0], frame)};
+  // The branches of a `together` share their frame, so it has this actor only while this branch is being resumed.
+  const double actor = std::exchange(frame.actor, step.turns.front());
+  const bool as_actor = std::exchange(frame.as_actor, true);
+  ++guises_;
+  const Outcome outcome = inner_block(statement.blocks[0], step, context);
+  --guises_;
+  frame.actor = actor;
+  frame.as_actor = as_actor;
+  return outcome;
 }
 
 Outcome Interpreter::atomic(const Statement& statement, Step& step, Context context) {

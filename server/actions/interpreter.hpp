@@ -47,6 +47,7 @@ class Interpreter {
   Outcome side_by_side(const Statement& statement, Step& step, Context context);
   Outcome attempt(const Statement& statement, Step& step, Context context);
   Outcome atomic(const Statement& statement, Step& step, Context context);
+  Outcome act_as(const Statement& statement, Step& step, Context context);
   Outcome fail(Error error);
 
   // In calls.cpp: actions.
@@ -56,6 +57,11 @@ class Interpreter {
   void report(EventKind kind, const Action& action, const Step& step, std::string detail = {});
   void close(ActionId id, Outcome outcome, Reading value);
   void abandon(Step& step);
+
+  // In resources.cpp: taking turns.
+  Outcome use(const Statement& statement, Step& step, Context context);
+  Claim claim(const Statement& statement, Frame& frame);
+  void give_up(const std::function<bool(const Claim&)>& is_over);
 
   // In changes.cpp: what touches the world.
   void change(const Statement& statement, const std::function<void()>& make);
@@ -77,6 +83,7 @@ class Interpreter {
   int calls_ = 0;
   std::int64_t work_at_call_ = 0;  ///< When the outermost action was last resumed.
   int depth_ = 0;
+  int guises_ = 0;  ///< How many of the statements around the present one are an `as`.
   bool progressed_ = false;
   Error error_;  ///< Of the outcome that is on its way up.
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "world/observe.hpp"
+
 namespace isqs {
 namespace {
 
@@ -9,6 +11,24 @@ namespace {
 template <class Range, class Sees>
 bool sees_all_named(const Range& range, std::string_view name, const Sees& sees) {
   return std::ranges::all_of(range, [&](const auto& item) { return item.name != name || sees(item); });
+}
+
+bool has_conditional(const Members& members, std::string_view name) {
+  return std::ranges::any_of(members, [&](const auto& member) {
+    if (member->kind == Member::Kind::kSensor) return member->condition && member->name.word == name;
+    return has_conditional(member->members, name) || has_conditional(member->otherwise, name);
+  });
+}
+
+/// Whether it may be a sensor with a `when`. A name does not tell who could see that, or for how long.
+bool is_conditional(const Expression& variable) {
+  const Expression& whole = variable.kind == Expression::Kind::kElement ? *variable.operands[0] : variable;
+  if (whole.declaration == nullptr) return false;
+  const std::vector<const Definition*>& candidates = whole.operands[0]->type.candidates;
+  const auto declares_one = [&](const Definition* type) {
+    return type != nullptr && has_conditional(type->members, whole.name);
+  };
+  return declares_one(whole.operands[0]->type.definition) || std::ranges::any_of(candidates, declares_one);
 }
 
 std::string_view vague_message(Reason reason) {
@@ -60,7 +80,8 @@ bool Sight::sees(const std::string& path, const AddedParts& added) {
   // An added name may come to mean another part.
   const bool lasting = !added.contains(path.substr(0, path.find_first_of(".[")));
   if (const auto known = paths_.find(path); lasting && known != paths_.end()) return known->second;
-  const bool seen = static_cast<bool>(check_expression(program_, {"", path}, added, role_));
+  const auto checked = check_expression(program_, {"", path}, added, role_);
+  const bool seen = checked && !is_conditional(*(*checked)->expression);
   if (lasting) paths_.emplace(path, seen);
   return seen;
 }
@@ -141,12 +162,16 @@ ActionInfo as_seen_by(const Role* role, ActionInfo action) {
 std::vector<PartInfo> parts_seen_by(const Role* role, const Simulation& simulation) {
   std::vector<PartInfo> parts = simulation.parts();
   if (sees_everything(role)) return parts;
+  const double actor = frame_of(simulation.world(), role).actor;
   for (PartInfo& part : parts) {
     std::erase_if(part.variables, [&](const VariableInfo& variable) {
       return !sees_variable(role, variable.path, *variable.declaration);
     });
-    // That tells of the equations in force.
-    for (VariableInfo& variable : part.variables) variable.state = false;
+    for (VariableInfo& variable : part.variables) {
+      // That tells of the equations in force.
+      variable.state = false;
+      variable.id.onlooker = actor;
+    }
     if (!sees_modes(role, part.path)) part.modes.clear();
     if (sees_structure(role)) continue;
     part.present = true;

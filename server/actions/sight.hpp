@@ -15,6 +15,7 @@
 namespace isqs {
 
 /// Judges paths and events by their names alone, and so serves for a stored trace too. It remembers its verdicts.
+/// A sensor with a `when` counts as unseen.
 class Sight {
  public:
   Sight(const Role* role, std::shared_ptr<const Program> program) : role_(role), program_(std::move(program)) {}
@@ -44,7 +45,8 @@ Error as_seen_by(const Role* role, const Error& error);
 ActionInfo as_seen_by(const Role* role, ActionInfo action);
 
 /// With only the variables, modes and connections that the role sees. If it does not see structure, all parts count as
-/// present, and those that statements added are left out unless it sees something of them.
+/// present, and those that statements added are left out unless it sees something of them. Read by these
+/// ids, a sensor has a value only while the role's body can see it.
 std::vector<PartInfo> parts_seen_by(const Role* role, const Simulation& simulation);
 std::vector<ProcessInfo> processes_seen_by(const Role* role, const Simulation& simulation);
 std::vector<GoalInfo> goals_seen_by(const Role* role, const Simulation& simulation);

@@ -204,8 +204,8 @@ const AddedParts& Simulation::added_parts() const {
 
 ActionId Simulation::start(std::shared_ptr<const Script> script, std::string runner) {
   state_->catch_up();
-  state_->commands.add({time(), script->file, runner});
-  const Block& statements = script->statements;
+  state_->commands.add({time(), for_replay(*script), runner});
+  const Block& statements = script->embodied.empty() ? script->statements : script->embodied;
   return state_->start(statements, std::move(script), std::move(runner));
 }
 
@@ -275,11 +275,11 @@ std::vector<Event> Simulation::take_events() {
 }
 
 Result<Reading> Simulation::read(const Script& expression, double at) const {
-  return isqs::read(state_->world, *expression.expression, at);
+  return isqs::read(state_->world, expression, at);
 }
 Reading Simulation::read(VariableId variable, double at) const { return isqs::read(state_->world, variable, at); }
 std::optional<double> Simulation::first_time(const Script& condition, double from, double to) const {
-  return isqs::first_time(state_->world, *condition.expression, from, to);
+  return isqs::first_time(state_->world, condition, from, to);
 }
 QualitativeValue Simulation::qualitative(VariableId variable) const {
   return isqs::qualitative(state_->world, variable);
@@ -367,7 +367,7 @@ Result<void> Simulation::obey(const Command& command) {
 Result<void> Simulation::suppose(VariableId fault, int element, double value) {
   World& world = state_->world;
   state_->catch_up();
-  const std::optional<Place> place = place_in_force(world, fault);
+  const std::optional<Place> place = place_in_force(world, fault, world.time);
   if (!place) return Error{Reason::kUnknownName, "there is no such fault now"};
   const Target target{*place, {world.entities[place->entity].cells[place->entry->offset + element]}};
   settle_or_stop(*state_, [&] { assign(world, target, Value(value), false); });

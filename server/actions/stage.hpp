@@ -30,7 +30,8 @@ struct Step {
   int phase = 0;
   std::size_t next = 0;  ///< The next statement of a block, or turn of a loop.
   std::vector<Step> inner;
-  std::vector<double> turns;  ///< What a `for` runs over.
+  std::vector<double> turns;  ///< What a `for` runs over; whom an `as` acts as.
+  std::uint64_t claim = 0;    ///< That of a `uses`.
   int wait = kNone;           ///< Readers.
   int drive = kNone;
 
@@ -63,6 +64,17 @@ struct Task {
   bool ended = false;
 };
 
+/// An action's place in the queue for a resource. The first in a queue has the resource.
+struct Claim {
+  std::uint64_t id = 0;
+  double owner = 0;  ///< The reference of the resource's part.
+  int cell = kNone;
+  /// The claim of an action that waits for this one and has the resource. Those within it have a queue of their own.
+  std::uint64_t within = 0;
+  std::shared_ptr<const Call> call;
+  const Statement* statement = nullptr;
+};
+
 /// A world and the actions that run in it.
 struct Stage {
   World world;
@@ -70,6 +82,8 @@ struct Stage {
   std::map<ActionId, ActionInfo> running;
   std::deque<ActionInfo> ended;
   ActionId last_id = 0;
+  std::vector<Claim> claims;  ///< Oldest first.
+  std::uint64_t last_claim = 0;
   std::optional<Error> stopped;
 
   std::function<void(bool)> on_edit;

@@ -66,7 +66,7 @@ class LocalShell final : public ShellBackend {
   Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) override {
     const auto script = check_statements(simulation_.program(), statements, simulation_.added_parts(), role_);
     if (!script) return script.error();
-    const ActionId id = simulation_.start(*script, std::string(name_of(role_)));
+    const ActionId id = simulation_.start(*script, runner_of(role_));
     if (auto waited = wait_for(id, keep_waiting); !waited) {
       std::ignore = simulation_.cancel(id);
       return waited.error();

@@ -64,10 +64,15 @@ void add_role(CLI::App& command, std::string& role, const std::string& help) {
   command.add_option("--as", role, help + " (instructor)")->type_name("ROLE")->check(named);
 }
 
+void add_body(CLI::App& command, std::string& body) {
+  command.add_option("--body", body, "Which of the role's bodies is the actor (the first)")->type_name("PART");
+}
+
 void add_world_options(CLI::App& command, WorldOptions& world) {
   add_repeating(command, "--set", "NAME=VALUE", "A parameter, input, fault or start value; repeats",
                 [&world](const std::string& text) { add_setting(text, world); });
   add_role(command, world.role, "The role to act, see and ask in");
+  add_body(command, world.body);
   command.add_option("--tolerance", world.tolerance, "The relative tolerance (1e-6)")->type_name("R");
   const auto read_seed = [&world](const std::string& text) {
     const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), world.seed);
@@ -183,6 +188,7 @@ class CommandLine {
     command.add_option("MODEL", check_.models, kModelHelp)->required()->type_name("");
     command.add_option("--script", check_.script, "Statements to check against the model")->type_name("FILE");
     add_role(command, check_.world.role, "The role that the statements must keep to");
+    add_body(command, check_.world.body);
     add_repeating(command, "--set", "NAME=VALUE", "A parameter, input, fault or start value; repeats",
                   [this](const std::string& text) { add_setting(text, check_.world); });
   }

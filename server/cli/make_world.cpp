@@ -15,13 +15,15 @@ Result<void> check_options(const WorldOptions& options) {
 }
 
 const Role* role_of(const Simulation& simulation, const WorldOptions& options) {
-  return *find_role(*simulation.program(), options.role);
+  const Role* role = *find_role(*simulation.program(), options.role, options.body);
+  if (role == nullptr || role->bodies.empty() || !options.body.empty()) return role;
+  return *find_role(*simulation.program(), options.role, role->bodies.front());
 }
 
 Result<Simulation> make_world(const Model& model, const WorldOptions& options, std::function<void(bool)> on_edit) {
   if (auto sound = check_options(options); !sound) return sound.error();
   if (auto runnable = require_scenario(model); !runnable) return runnable.error();
-  if (auto role = find_role(*model.program, options.role); !role) return role.error();
+  if (auto role = find_role(*model.program, options.role, options.body); !role) return role.error();
   return Simulation::create(model.program, {.tolerance = options.tolerance,
                                             .seed = options.seed,
                                             .settings = options.settings,

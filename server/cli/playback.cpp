@@ -77,7 +77,7 @@ void Playback::start_scripts() {
   const std::string& runner = options_.world.role;
   // An EPANET file's own script is what knows its duration.
   if (!script_ || (model_.epanet && !options_.until)) scripts_.push_back(simulation_.start_demonstration(runner));
-  if (script_) scripts_.push_back(simulation_.start(script_, runner));
+  if (script_) scripts_.push_back(simulation_.start(script_, runner_of(role())));
 
   // Of all that began earlier, only the setup is not a named action.
   for (ActionId id = 1; id < scripts_.front(); ++id) {

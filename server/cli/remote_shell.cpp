@@ -225,7 +225,8 @@ Result<std::unique_ptr<ShellBackend>> open_remote_shell(const std::string& addre
   if (!request) return request.error();
   return attempt<std::unique_ptr<ShellBackend>>([&]() -> std::unique_ptr<ShellBackend> {
     const client::Client server(address);
-    const client::JoinOptions options = {.name = world.role, .role = world.role};
+    const client::JoinOptions options = {
+        .name = world.body.empty() ? world.role : world.body, .role = world.role, .body = world.body};
     client::Session joined = session.empty() ? server.create(*request, options) : server.join(session, options);
     return std::make_unique<RemoteShell>(address, std::move(joined), session.empty());
   });

@@ -12,6 +12,7 @@ struct WorldOptions {
   std::string model;
   std::vector<std::pair<std::string, std::string>> settings;
   std::string role = "instructor";
+  std::string body;  ///< Empty for the role's first.
   double tolerance = 1e-6;
   std::uint64_t seed = 0;
 };

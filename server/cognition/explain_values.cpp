@@ -96,6 +96,8 @@ void Explainer::member(Place place, int element, Causes& out) const {
   const Layout::Item& definition = holder.layout->items[*item];
   const std::string path = (place.entity == kScenario ? "" : path_of(world_, place.entity) + ".") + entry.key;
   Frame frame = frame_of(world_, place.entity, definition);
+  const Frame asker = frame_of(world_, role());
+  frame.actor = asker.actor;
   const Expression& formula = *definition.member->value;
   Cause cause{.subject = path,
               .time = world_.time,
@@ -103,7 +105,8 @@ void Explainer::member(Place place, int element, Causes& out) const {
   cause.text = fmt::format("{} {} {}{}.", name_phrase(world_, path, place.entity, declaration),
                            is_present_time() ? "is" : "was", format_reading(cause.value, declaration.type),
                            sees_everything(role()) ? ", by " + code_phrase(formula.location) : "");
-  add(std::move(cause), sees_variable(role(), path, declaration), out,
+  const bool in_sight = !asker.as_actor || evaluator().is_in_sight(place, asker.actor);
+  add(std::move(cause), in_sight && sees_variable(role(), path, declaration), out,
       [&](const Explainer& next, Causes& causes) { next.expression(formula, frame, causes); });
 }
 

@@ -6,6 +6,7 @@
 
 #include "actions/sight.hpp"
 #include "world/evaluator.hpp"
+#include "world/observe.hpp"
 
 namespace isqs {
 namespace {
@@ -38,12 +39,12 @@ const Expression& unfolded(const Expression& expression) {
 }
 
 /// From 0 to 1: how much of a condition holds.
-double share_of(const World& world, const Expression& condition) {
+double share_of(const World& world, const Expression& condition, const Frame& frame) {
   const Expression& whole = unfolded(condition);
-  const auto share = [&](int operand) { return share_of(world, *whole.operands[operand]); };
+  const auto share = [&](int operand) { return share_of(world, *whole.operands[operand], frame); };
   if (is_operator(whole, Operator::kAnd)) return (share(0) + share(1)) / 2;
   if (is_operator(whole, Operator::kOr)) return std::max(share(0), share(1));
-  return holds(world, whole, {}, world.time) ? 1 : 0;
+  return holds(world, whole, frame, world.time) ? 1 : 0;
 }
 
 /// Whether it is quick to work out, and has no local but those of the frame.
@@ -75,11 +76,13 @@ Result<Objective> Objective::of(const Simulation& simulation, std::string_view g
     if (!text) return is_word ? no_such_goal(goal, goals) : text.error();
     if ((*text)->expression->type.kind != Type::Kind::kBool) return no_such_goal(goal, goals);
     objective.text_ = *text;
-    objective.milestones_.push_back({(*text)->expression.get()});
+    objective.milestones_.push_back(
+        {.condition = (*text)->expression.get(), .frame = frame_of(simulation.world(), role)});
   }
 
   const Program& program = *simulation.program();
-  for (const Milestone& milestone : objective.milestones_) objective.add_thresholds(*milestone.condition, {});
+  for (const Milestone& milestone : objective.milestones_)
+    objective.add_thresholds(*milestone.condition, milestone.frame);
   for (const Action* action : program.vocabulary) objective.add_thresholds(action->body);
   for (const auto& [candidate, reader] : simulation.world().candidates.all()) {
     const Definition& process = program.definitions[candidate.first];
@@ -128,14 +131,15 @@ void Objective::add_thresholds(const Block& statements) {
 bool Objective::is_met(const Simulation& simulation) const {
   const World& world = simulation.world();
   const Milestone& last = milestones_.front();
-  return last.met >= 0 ? world.cells[last.met].value() != 0 : holds(world, *last.condition, {}, world.time);
+  return last.met >= 0 ? world.cells[last.met].value() != 0 : holds(world, *last.condition, last.frame, world.time);
 }
 
 double Objective::progress(const Simulation& simulation) const {
   const World& world = simulation.world();
   double progress = 0;
   for (auto next = milestones_.rbegin(); next != milestones_.rend(); ++next, ++progress) {
-    if (next->met < 0 || world.cells[next->met].value() == 0) return progress + share_of(world, *next->condition);
+    if (next->met < 0 || world.cells[next->met].value() == 0)
+      return progress + share_of(world, *next->condition, next->frame);
   }
   return progress;
 }

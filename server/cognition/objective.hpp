@@ -32,6 +32,7 @@ class Objective {
   struct Milestone {
     const Expression* condition = nullptr;
     int met = -1;  ///< The cell that says so, for a goal that is yet to be met.
+    Frame frame;
   };
 
   void add_goal(const Simulation& simulation, std::string_view name);

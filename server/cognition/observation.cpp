@@ -105,7 +105,7 @@ class Transcriber {
     if (!comparison) return comparison.error();
     const ExpressionPtr& whole = (*comparison)->expression;
     const Result<Reading> value =
-        simulation_.read({.expression = fits ? whole : whole->operands[1]}, simulation_.time());
+        simulation_.read({.expression = fits ? whole : whole->operands[1], .role = role_}, simulation_.time());
     if (value && !value->numbers.empty()) return *value;
     return Error{Reason::kInvalidStatement, fmt::format("`{}` has no value", text)};
   }

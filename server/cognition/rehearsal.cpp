@@ -44,7 +44,7 @@ bool Rehearsal::take_events() {
 }
 
 bool Rehearsal::perform(std::shared_ptr<const Script> statements) {
-  return finish(trial_.simulation().start(std::move(statements), std::string(name_of(inquiry_.role))));
+  return finish(trial_.simulation().start(std::move(statements), runner_of(inquiry_.role)));
 }
 
 bool Rehearsal::finish(ActionId script) {
@@ -96,7 +96,8 @@ std::vector<Rehearsal::Pause> Rehearsal::wait() {
 bool Rehearsal::proves(std::vector<PlanStep>& plan) {
   const Simulation start = trial_.simulation();
   for (PlanStep& step : plan) {
-    const auto script = check_statements(start.program(), {"how to", step.statement}, start.added_parts());
+    const auto script =
+        check_statements(start.program(), {"how to", step.statement}, start.added_parts(), inquiry_.role);
     step.started = trial_.time();
     if (!script || !perform(*script)) return false;
     step.ended = trial_.time();

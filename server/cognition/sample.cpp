@@ -12,11 +12,11 @@
 namespace isqs {
 
 std::optional<Sample> sample_of(const Simulation& simulation, VariableId variable, double time) {
-  const std::optional<Place> place = place_in_force(simulation.world(), variable);
+  const std::optional<Place> place = place_in_force(simulation.world(), variable, time);
   if (!place || place->entry->is_vector) return std::nullopt;
   try {
     Evaluator evaluator(simulation.world(), time);
-    const Term term = evaluator.read(*place, {}).scalar();
+    const Term term = evaluator.read(*place, {}, variable.onlooker.value_or(0)).scalar();
     Sample sample{.value = evaluator.freeze(term)};
     if (!std::isfinite(sample.value)) return std::nullopt;
     if (!evaluator.varies(term)) return sample;
@@ -30,11 +30,11 @@ std::optional<Sample> sample_of(const Simulation& simulation, VariableId variabl
 }
 
 double band_of(const Simulation& simulation, VariableId variable) {
-  const std::optional<Place> place = place_in_force(simulation.world(), variable);
+  const std::optional<Place> place = place_in_force(simulation.world(), variable, simulation.time());
   if (!place) return 0;
   try {
     Evaluator evaluator(simulation.world(), simulation.time());
-    const Value value = evaluator.read(*place, {});
+    const Value value = evaluator.read(*place, {}, variable.onlooker.value_or(0));
     double band = 0;
     for (const Term& term : value.terms()) band = std::max(band, evaluator.band(term));
     return band;

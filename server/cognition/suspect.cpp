@@ -66,7 +66,7 @@ std::vector<Suspect> suspects_in(const Simulation& sound) {
       Type type = fault.declaration->type;
       if (fault.declaration->kind != Member::Kind::kFault || fault.following) continue;
       if (type.kind == Type::Kind::kText || type.kind >= Type::Kind::kPart) continue;
-      const std::optional<Place> place = place_in_force(sound.world(), fault.id);
+      const std::optional<Place> place = place_in_force(sound.world(), fault.id, sound.time());
       const bool is_vector = std::exchange(type.size, 0) != 0;
       for (int element = 0; place && element < place->entry->size; ++element) {
         const double value = sound_value(sound.world(), *place, element);

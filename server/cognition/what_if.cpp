@@ -45,7 +45,7 @@ struct Future {
 Future run(const Simulation& original, const Statements& statements, double until, const Inquiry& inquiry) {
   TrialRun trial(original, inquiry, std::numeric_limits<Effort>::max());
   Simulation& copy = trial.simulation();
-  const ActionId id = statements ? copy.start(statements, std::string(name_of(inquiry.role))) : 0;
+  const ActionId id = statements ? copy.start(statements, runner_of(inquiry.role)) : 0;
   std::vector<Event> events;
   std::optional<Error> failure;
   for (bool running = statements != nullptr, moved = true;; moved = trial.step(until)) {

@@ -10,6 +10,7 @@
 #include "cognition/phrases.hpp"
 #include "cognition/state.hpp"
 #include "cognition/trimmed.hpp"
+#include "world/observe.hpp"
 
 namespace isqs {
 namespace {
@@ -119,7 +120,7 @@ Result<WhyAnswer> why_now(const Simulation& simulation, std::string_view subject
     if (*value == Reading{} && expression.type.kind != Type::Kind::kText) {
       return Error{Reason::kUnknownName, fmt::format("`{}` does not exist at {}", subject, time_phrase(world.time))};
     }
-    Frame frame;
+    Frame frame = frame_of(world, inquiry.role);
     explainer.expression(expression, frame, causes);
     const bool is_operation = expression.kind == Expression::Kind::kOperator ||
                               expression.kind == Expression::Kind::kAggregate ||

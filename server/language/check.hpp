@@ -30,10 +30,15 @@ using AddedParts = std::map<std::string, const Definition*, std::less<>>;
 struct Script {
   std::shared_ptr<const Program> program;
   SourceFile file;
-  Block statements;          ///< From `check_statements`.
-  ExpressionPtr expression;  ///< From `check_expression`.
-  AddedParts added;          ///< Those that its own `add` statements name.
+  Block statements;            ///< From `check_statements`.
+  ExpressionPtr expression;    ///< From `check_expression`.
+  AddedParts added;            ///< Those that its own `add` statements name.
+  const Role* role = nullptr;  ///< Of whoever wrote it.
+  Block embodied;              ///< The statements within an `as`, if the role has an actor.
 };
+
+/// Text that does the same as the script's statements did for their role, whoever runs it. Journals keep this.
+SourceFile for_replay(const Script& script);
 
 // These fail with `kUnknownName` if the first mistake is a name, `kImpossibleConnection` if it joins different
 // connectors, `kNotAssignable` if it assigns what is computed, and otherwise `kInvalidStatement`; or with

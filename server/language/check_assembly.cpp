@@ -36,9 +36,10 @@ Argument check_argument(Scope& scope, const Body& type, const Term& term, bool s
     argument.path.push_back({target->name, {target->operands.begin() + 1, target->operands.end()}});
   }
   const Member& member = *target->declaration;
-  if (!is_settable(member.kind)) {
+  if (!is_settable(member.kind) || member.resource) {
     throw Mistake(target->location,
-                  fmt::format("`{}` is {}, which an argument cannot set", target->name, describe(member.kind)),
+                  fmt::format("`{}` is {}, which an argument cannot set", target->name,
+                              member.resource ? "a resource" : describe(member.kind)),
                   "Arguments set parameters, inputs, faults and start values.", Reason::kNotAssignable);
   }
   const Override random(scope.random_allowed, true);

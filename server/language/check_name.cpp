@@ -77,7 +77,6 @@ ExpressionPtr check_global(Scope& scope, Word name) {
 }
 
 Mistake no_such_name(const Scope& scope, Word name) {
-  if (name.text == "actor") return not_supported(name.location, "`actor`");
   Spelling spelling(name.text);
   for (const Local& local : scope.locals) spelling.offer(local.name);
   if (scope.body != nullptr) offer_members(scope, *scope.body, spelling);
@@ -85,7 +84,7 @@ Mistake no_such_name(const Scope& scope, Word name) {
     for (const auto& [added, types] : scope.added) spelling.offer(added);
   }
   scope.names().values.offer(*scope.module, spelling);
-  for (const std::string_view word : {"time", "pi", "true", "false", "none"}) spelling.offer(word);
+  for (const std::string_view word : {"time", "pi", "true", "false", "none", "actor"}) spelling.offer(word);
   std::string advice = spelling.advice(scope.body == nullptr && scope.action != nullptr
                                            ? "An action outside a scenario gets its parts as parameters."
                                            : "Declare it, or check its spelling.");
@@ -109,6 +108,11 @@ ExpressionPtr check_built_in_name(const Scope& scope, Word name) {
   if (name.text == "pi") return make_number(name.location, number_type(), std::numbers::pi);
   if (name.text == "none") return make_expression(Kind::kNone, name.location, plain_type(Type::Kind::kPart));
   if (name.text == "self" && scope.body != nullptr) return make_holder(scope, Kind::kSelf, name.location);
+  if (name.text == "actor") {
+    auto actor = make_expression(Kind::kActor, name.location, plain_type(Type::Kind::kPart));
+    actor->variability = Variability::kVarying;
+    return actor;
+  }
   if (name.text == "score") {
     auto score = make_expression(Kind::kScore, name.location, number_type());
     score->variability = Variability::kVarying;

@@ -9,6 +9,7 @@
 #include "language/path.hpp"
 #include "language/permission.hpp"
 #include "language/role.hpp"
+#include "language/types.hpp"
 
 namespace isqs::language {
 namespace {
@@ -40,8 +41,8 @@ constexpr auto kSights = std::to_array<Words::value_type>({
     {"actions", Right::kSeeActions},
 });
 
-constexpr auto kQuestions =
-    std::to_array<std::string_view>({"state", "why", "why not", "what if", "next", "how to", "diagnose", "equations"});
+constexpr auto kQuestions = std::to_array<std::string_view>(
+    {"state", "why", "why not", "what if", "next", "how to", "diagnose", "equations", "hint"});
 
 /// False if the word is none of these, which are then offered as its spelling.
 bool grant(Role& role, Words words, std::string_view word, Spelling& spelling) {
@@ -115,6 +116,16 @@ void check_question(Word word, Role& role) {
                 fmt::format("The questions are `{}`.", fmt::join(kQuestions, "`, `")));
 }
 
+/// A role's bodies are few and fixed, so that each can have a copy of it.
+ExpressionPtr check_body(Scope& scope, const Term& term) {
+  ExpressionPtr body = check_term(scope, term);
+  const std::optional<std::string> path = written_path(*body);
+  const bool declared = body->declaration != nullptr && body->declaration->kind == Member::Kind::kPart;
+  if (declared && path && path->find("[?]") == std::string::npos) return body;
+  throw Mistake(term.location, fmt::format("`{}` is not the fixed name of a part", excerpt(term.location)),
+                "A role plays parts that the scenario declares, as in `plays ann, bob`.");
+}
+
 Role check_role(Scope scope, const RoleSyntax& syntax) {
   Role role{.name = std::string(syntax.name.text), .doc = syntax.doc};
   Diagnostics& diagnostics = scope.checker->diagnostics;
@@ -122,6 +133,39 @@ Role check_role(Scope scope, const RoleSyntax& syntax) {
   for (const Term& term : syntax.sees) diagnostics.attempt([&] { check_sight(scope, term, role); });
   for (const Word word : syntax.asks) diagnostics.attempt([&] { check_question(word, role); });
   return role;
+}
+
+/// The role itself, then a copy for each of its bodies.
+std::vector<Role> embodiments(Role role, Scope scope, const RoleSyntax& syntax) {
+  std::vector<ExpressionPtr> actors;
+  for (const Term& term : syntax.plays) {
+    scope.checker->diagnostics.attempt([&] {
+      const ExpressionPtr actor = check_body(scope, term);
+      const std::string path = written_path(*actor).value_or("");
+      if (std::ranges::count(role.bodies, path) > 0)
+        throw Mistake(term.location, fmt::format("`{}` already plays `{}`", role.name, path), "Keep only one.");
+      role.bodies.push_back(path);
+      actors.push_back(actor);
+    });
+  }
+  std::vector<Role> copies(actors.size() + 1, role);
+  for (std::size_t i = 0; i < actors.size(); ++i) {
+    copies[i + 1].body = role.bodies[i];
+    copies[i + 1].actor = actors[i];
+  }
+  return copies;
+}
+
+/// Statements see a sensor's `when` only within an `as`.
+void disembody_the_rest(const Namespaces& names, std::span<Role> roles) {
+  const auto is_conditional = [](const Declaration& declaration) {
+    return declaration.member->kind == Member::Kind::kSensor && declaration.member->condition;
+  };
+  if (std::ranges::none_of(names.declarations, is_conditional)) return;
+  for (Role& role : roles) {
+    if (!role.actor && !sees_everything(&role))
+      role.actor = make_expression(Expression::Kind::kNone, {}, plain_type(Type::Kind::kPart));
+  }
 }
 
 bool sets_fault(const Block& statements, std::set<const Action*>& entered) {
@@ -175,7 +219,8 @@ std::vector<Role> roles_of(Checker& checker, const Body& scenario) {
                                     "Keep only one."});
       }
       std::erase_if(roles, [&](const Role& role) { return role.name == syntax.name.text; });
-      roles.push_back(check_role(Scope(checker, *body->module, &scenario), syntax));
+      const Scope scope(checker, *body->module, &scenario);
+      for (Role& role : embodiments(check_role(scope, syntax), scope, syntax)) roles.push_back(std::move(role));
     }
   }
   return roles;
@@ -190,6 +235,7 @@ void check_roles(Checker& checker, Program& program) {
     if (body.definition != program.scenario || !checker.diagnostics.empty()) continue;
     find_followers(program, roles);
     find_secret_actions(program, roles);
+    disembody_the_rest(checker.names, roles);
     for (Role& role : roles) program.roles.push_back(std::make_shared<const Role>(std::move(role)));
   }
 }

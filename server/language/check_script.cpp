@@ -13,6 +13,7 @@
 #include "language/expressions.hpp"
 #include "language/files.hpp"
 #include "language/parser.hpp"
+#include "language/role.hpp"
 #include "language/statements.hpp"
 #include "language/types.hpp"
 
@@ -50,7 +51,8 @@ template <class Check>
 Result<std::shared_ptr<const Script>> check_text(std::shared_ptr<const Program> program, SourceFile text,
                                                  const AddedParts& added, const Role* role, const Check& check) {
   if (auto prepared = prepare_source(text, Reason::kInvalidStatement); !prepared) return prepared.error();
-  const auto script = std::make_shared<Script>(Script{.program = std::move(program), .file = std::move(text)});
+  const auto script =
+      std::make_shared<Script>(Script{.program = std::move(program), .file = std::move(text), .role = role});
   const auto attempt = [&](bool sees_all) -> std::optional<Error> {
     Checker checker(*script->program->names);
     checker.role = role;
@@ -68,6 +70,13 @@ Result<std::shared_ptr<const Script>> check_text(std::shared_ptr<const Program> 
   if (error) return *error;
   if (auto allowed = check_within(role, *script); !allowed) return allowed.error();
   return std::shared_ptr<const Script>(script);
+}
+
+/// Leaves room for the `as` and its block, within which the text will be replayed.
+BlockSyntax parse_for_actor(Cursor& cursor) {
+  const auto statement = cursor.deeper();
+  const auto block = cursor.deeper();
+  return parse_script(cursor);
 }
 
 Term parse_whole_expression(Cursor& cursor) {
@@ -111,7 +120,8 @@ Result<std::shared_ptr<const Script>> check_statements(std::shared_ptr<const Pro
                                                        const AddedParts& added, const Role* role) {
   return check_text(std::move(program), std::move(text), added, role, [](Cursor& cursor, Scope& scope, Script& script) {
     Checker& checker = *scope.checker;
-    const BlockSyntax syntax = parse_script(cursor);
+    const ExpressionPtr actor = script.role != nullptr ? script.role->actor : nullptr;
+    const BlockSyntax syntax = actor ? parse_for_actor(cursor) : parse_script(cursor);
     checker.lost_names = cursor.lost_names();
     Additions additions;
     collect_additions(scope, syntax, additions);
@@ -119,7 +129,18 @@ Result<std::shared_ptr<const Script>> check_statements(std::shared_ptr<const Pro
     check_instant_calls(checker);
     count_equations(checker.names, checker.instances, checker.diagnostics);
     for (const auto& [name, types] : additions) script.added[name] = types.back();
+    if (actor) script.embodied = {{.kind = Statement::Kind::kAs, .operands = {actor}, .blocks = {script.statements}}};
   });
+}
+
+SourceFile for_replay(const Script& script) {
+  if (script.embodied.empty()) return script.file;
+  const std::string& text = script.file.text;
+  const std::string_view body = body_of(script.role);
+  // A comment at the end of the line would take the brace with it.
+  const bool is_one_line = text.find('\n') == std::string::npos && text.find("//") == std::string::npos;
+  return {script.file.name,
+          fmt::format("as {0} {{{2}{1}{2}}}", body.empty() ? "none" : body, text, is_one_line ? ' ' : '\n')};
 }
 
 Result<std::shared_ptr<const Script>> check_expression(std::shared_ptr<const Program> program, SourceFile text,

@@ -204,6 +204,28 @@ void check_call_statement(Scope& scope, const StatementSyntax& syntax, Statement
   statement = check_action_call(scope, call, true);
 }
 
+void check_actor(Scope& scope, const Term& term, Statement& statement) {
+  const ExpressionPtr actor = check_term(scope, term);
+  if (actor->type.kind != Type::Kind::kPart || (actor->kind == Expression::Kind::kSelf && scope.in_scenario())) {
+    throw Mistake(term.location, fmt::format("`{}` is not a part, so nobody can act as it", excerpt(term.location)),
+                  "Write `as ann { ... }`, where `ann` is a part.");
+  }
+  statement.operands = {actor};
+}
+
+void check_use(Scope& scope, const StatementSyntax& syntax, Statement& statement) {
+  if (scope.action == nullptr) {
+    throw Mistake(syntax.location, "`uses` stands only in an action", "The action keeps the resource until it ends.");
+  }
+  note_wait(scope, syntax);
+  const ExpressionPtr resource = check_term(scope, syntax.terms[0]);
+  if (resource->declaration == nullptr || !resource->declaration->resource) {
+    throw Mistake(resource->location, fmt::format("`{}` is not a resource", excerpt(resource->location)),
+                  "Declare one in a part, as in `resource hands`.");
+  }
+  statement.operands = {resource};
+}
+
 void check_choice(Scope& scope, const StatementSyntax& syntax, Statement& statement) {
   if (syntax.terms.empty())
     throw Mistake(syntax.location, "`choose` has nothing to choose from", "Write `choose { 3: a(); 1: b() }`.");
@@ -228,6 +250,10 @@ void check_head(Scope& scope, const StatementSyntax& syntax, Statement& statemen
       return check_call_statement(scope, syntax, statement);
     case Kind::kChoose:
       return check_choice(scope, syntax, statement);
+    case Kind::kAs:
+      return check_actor(scope, terms[0], statement);
+    case Kind::kUses:
+      return check_use(scope, syntax, statement);
     case Kind::kLet:
       return check_let(scope, syntax, statement);
     case Kind::kWaitUntil:
@@ -279,8 +305,9 @@ void append_statement(Scope& scope, const StatementSyntax& syntax, Block& block)
   const bool atomic = syntax.kind == Kind::kAtomic;
   const Override instant(scope.instant_block, atomic ? "an `atomic` block" : scope.instant_block);
   for (const BlockSyntax& inner : syntax.blocks) {
-    statement.blocks.push_back(atomic || syntax.kind == Kind::kBlock ? check_block(scope, inner)
-                                                                     : check_branch(scope, inner));
+    statement.blocks.push_back(atomic || syntax.kind == Kind::kBlock || syntax.kind == Kind::kAs
+                                   ? check_block(scope, inner)
+                                   : check_branch(scope, inner));
   }
   if (syntax.kind != Kind::kLet) scope.locals.resize(locals);
   block.push_back(std::move(statement));
@@ -306,6 +333,7 @@ bool leaves(const StatementSyntax& statement) {
              (leaves(statement.blocks[0]) && (!statement.catches || leaves(statement.blocks[1])));
     case Kind::kBlock:
     case Kind::kAtomic:
+    case Kind::kAs:
     case Kind::kIf:
     case Kind::kRace:
     case Kind::kChoose:
@@ -364,14 +392,23 @@ void check_action(Checker& checker, ActionEntry& entry) {
   scope.action = &entry;
   scope.random_allowed = scope.sees_additions = true;
   for (const Parameter& parameter : action.parameters) scope.bind(parameter.name, parameter.type);
+  // A `uses` above the first plain statement keeps its place among the `requires`, so that those below it are tested
+  // when its turn has come.
+  const auto plain = std::ranges::find_if(body, [](const StatementSyntax& statement) {
+    return statement.clause == Clause::kNone && statement.kind != Kind::kUses;
+  });
+  const auto clause_of = [&](const StatementSyntax& statement) {
+    return statement.kind == Kind::kUses && &statement - body.data() < plain - body.begin() ? Clause::kRequires
+                                                                                            : statement.clause;
+  };
   for (const Clause first : {Clause::kRequires, Clause::kPrepare}) {
     for (const StatementSyntax& statement : body) {
-      if (statement.clause == first) append_statement(scope, statement, action.body);
+      if (clause_of(statement) == first) append_statement(scope, statement, action.body);
     }
   }
   for (const StatementSyntax& statement : body) {
     if (statement.clause == Clause::kSays) checker.diagnostics.attempt([&] { check_phrase(statement, action); });
-    if (statement.clause == Clause::kNone) append_statement(scope, statement, action.body);
+    if (clause_of(statement) == Clause::kNone) append_statement(scope, statement, action.body);
   }
   for (const StatementSyntax& statement : body) {
     if (statement.clause == Clause::kEnsures) append_statement(scope, statement, action.ensures);
@@ -400,6 +437,10 @@ void expect_assignable(const Expression& target) {
                       ? "It keeps the value that it was given. For one that changes, declare a `discrete`."
                       : "Only inputs, faults, discretes, parameters and states can.",
                   Reason::kNotAssignable);
+  }
+  if (whole.declaration->resource) {
+    throw Mistake(target.location, fmt::format("`{}` is a resource, and cannot be assigned", name),
+                  "An action takes it with `uses`.", Reason::kNotAssignable);
   }
   if (!is_settable(whole.declaration->kind)) {
     throw Mistake(target.location,

@@ -111,7 +111,8 @@ class Declarer {
           fmt::format("`{}` already inherits `{}` from `{}`", body_.name.text, name.text, first.body->name.text),
           fmt::format("To give it another value, write `extends {}({} = ...)`.", first.body->name.text, name.text));
     }
-    if (first.member->kind != syntax.kind || symbol->arity != syntax.declared.indices.size()) {
+    if (first.member->kind != syntax.kind || first.member->resource != syntax.resource ||
+        symbol->arity != syntax.declared.indices.size()) {
       throw declared_twice(name, "", first.member->location);
     }
     const auto same = key ? symbol->by_indices.find(*key) : symbol->by_indices.end();
@@ -133,7 +134,8 @@ class Declarer {
         Declaration{std::make_shared<Member>(Member{.kind = syntax.kind,
                                                     .location = syntax.location,
                                                     .doc = syntax.doc,
-                                                    .name = {std::string(declared.name.text)}}),
+                                                    .name = {std::string(declared.name.text)},
+                                                    .resource = syntax.resource}),
                     &syntax, &body_, loops_, branches_, in_mode_});
     checker_.declarations.emplace(&syntax, &declaration);
     Symbol& symbol = body_.symbols[declared.name.text];

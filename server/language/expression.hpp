@@ -92,6 +92,7 @@ struct Expression {
     kNone,       ///< `none`.
     kTime,       ///< `time`.
     kScore,      ///< `score`.
+    kActor,      ///< `actor`.
     kSelf,       ///< The part or process whose member this is; the scenario in scripts and in actions.
     kScenario,   ///< The scenario, as the holder of a part that an `add` statement names.
     kLocal,      ///< Local number `index`.

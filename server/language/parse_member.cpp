@@ -44,6 +44,7 @@ class MemberParser {
         {"input", Follower::kName, Kind::kInput, &MemberParser::parse_declaration},
         {"fault", Follower::kName, Kind::kFault, &MemberParser::parse_declaration},
         {"discrete", Follower::kName, Kind::kDiscrete, &MemberParser::parse_declaration},
+        {"resource", Follower::kName, Kind::kDiscrete, &MemberParser::parse_resource},
         {"let", Follower::kName, Kind::kLet, &MemberParser::parse_declaration},
         {"sensor", Follower::kName, Kind::kSensor, &MemberParser::parse_declaration},
         {"total", Follower::kName, Kind::kTotal, &MemberParser::parse_declaration},
@@ -89,7 +90,7 @@ class MemberParser {
   bool parse_definition_member() {
     const Location start = cursor_.here();
     const std::string_view word = cursor_.peek().text;
-    if (is_one_of(word, {"property", "resource"}) && is_followed_by(Follower::kName)) {
+    if (at_keyword("property", Follower::kName)) {
       throw not_supported(start, fmt::format("`{}`", word));
     }
     const bool label = at_keyword("label", Follower::kName);
@@ -192,12 +193,20 @@ class MemberParser {
         if (cursor_.take_on_any_line("else")) member.text = cursor_.expect_text("the reason");
       } else if (take_clause("rests", kind == Kind::kPotential, member.declared.value != nullptr, "a potential")) {
         member.declared.value = parse_optional(cursor_);
-      } else if (kind == Kind::kSensor && cursor_.next_is("when")) {
-        throw not_supported(cursor_.here(), "a sensor with `when`");
+      } else if (kind == Kind::kSensor && !member.condition && cursor_.next_is("when")) {
+        cursor_.advance();
+        parse_condition(member);
       } else {
         return;
       }
     }
+  }
+
+  void parse_resource(MemberSyntax& member) {
+    member.resource = true;
+    member.declared = parse_declared_name(cursor_);
+    member.declared.value =
+        std::make_unique<const Term>(Term{.kind = Term::Kind::kBool, .location = member.declared.name.location});
   }
 
   bool take_clause(std::string_view keyword, bool allowed, bool repeated, std::string_view owners) {

@@ -13,12 +13,13 @@ Word parse_question(Cursor& cursor) {
 
 void parse_list(Cursor& cursor, RoleSyntax& role) {
   const std::string_view verb = cursor.peek().text;
-  if (!is_one_of(verb, {"does", "sees", "asks"})) cursor.fail_expecting("`does`, `sees` or `asks`");
+  if (!is_one_of(verb, {"does", "sees", "asks", "plays"})) cursor.fail_expecting("`does`, `sees`, `asks` or `plays`");
   cursor.advance();
   if (cursor.at_item_end()) cursor.fail_expecting("a name");
   for (bool more = true; more; more = cursor.take(",")) {
     if (verb == "does") role.does.push_back(cursor.expect_name("the name of an action"));
     if (verb == "sees") role.sees.push_back(parse_path(cursor));
+    if (verb == "plays") role.plays.push_back(parse_path(cursor));
     if (verb == "asks") role.asks.push_back(parse_question(cursor));
   }
 }

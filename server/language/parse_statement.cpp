@@ -204,6 +204,8 @@ constexpr auto kForms = std::to_array<Form>({
     {"fail", Kind::kFail, parse_text},
     {"assert", Kind::kAssert, parse_assertion},
     {"atomic", Kind::kAtomic, parse_one_block},
+    {"as", Kind::kAs, parse_guarded_block},
+    {"uses", Kind::kUses, parse_target},
     {"says", Kind::kBlock, parse_text, Clause::kSays},
     {"requires", Kind::kAssert, parse_assertion, Clause::kRequires},
     {"ensures", Kind::kAssert, parse_assertion, Clause::kEnsures},
@@ -229,9 +231,6 @@ const Form* find_form(const Cursor& cursor) {
   if (starts_with_name(cursor)) return nullptr;
   for (const Form& form : kForms) {
     if (cursor.at(form.keyword)) return &form;
-  }
-  if (is_one_of(cursor.peek().text, {"uses", "as"}) && !cursor.at_item_end(1)) {
-    throw not_supported(cursor.here(), fmt::format("`{}`", cursor.peek().text));
   }
   return nullptr;
 }

@@ -165,6 +165,13 @@ class Warden {
     }
   }
 
+  void check_actor(const Expression& actor) const {
+    if (does_everything(role_) || actor.kind == Expression::Kind::kActor) return;
+    const bool is_own =
+        !body_of(role_).empty() && is_thing(actor.declaration) && written_path(actor, self_) == body_of(role_);
+    if (!is_own) refuse(actor.location, fmt::format("act as `{}`", excerpt(actor.location)));
+  }
+
   void check(const Statement& statement) {
     using Kind = Statement::Kind;
     if (!does_anything(role_)) refuse(statement.location, "act");
@@ -175,6 +182,7 @@ class Warden {
     if (calls && !may_run(role_, *statement.action))
       refuse(statement.location, fmt::format("run `{}`", statement.action->name));
     if (sets) check_target(statement);
+    if (statement.kind == Kind::kAs) check_actor(*statement.operands[0]);
     if (statement.kind == Kind::kAdd) check_addition(statement);
     if (statement.kind == Kind::kFor) check(statement.iteration, statement.location);
     for (const ExpressionPtr& operand : std::span(statement.operands).subspan(sets ? 1 : 0)) {

@@ -28,9 +28,9 @@ struct Member {
     kVariable,   ///< With `nominal` and `landmarks`.
     kInput,      ///< With `low`, `high`, and `unless` (`condition`, and `text` for the reason).
     kFault,      ///< As an input.
-    kDiscrete,   ///< With `low` and `high`.
+    kDiscrete,   ///< With `low` and `high`; `resource`.
     kLet,        ///< With `landmarks`.
-    kSensor,     ///< With `landmarks`.
+    kSensor,     ///< With `landmarks`, and `when` (`condition`).
     kTotal,
     kPotential,  ///< In a connector. `value` is where it rests, if it does.
     kFlow,       ///< In a connector.
@@ -71,7 +71,8 @@ struct Member {
   std::vector<Argument> arguments;
   std::string text;
   bool absent = false;
-  bool sole = false;  ///< The only declaration of its name, which has no indices.
+  bool resource = false;  ///< A `Bool` that only `uses` sets.
+  bool sole = false;      ///< The only declaration of its name, which has no indices.
   /// An `if` that is decided once, when its part is made: its condition has only parameters, constants and
   /// loop variables, and it holds (at any depth) a sub-part, port, `connect`, `tell`, parameter, input or mode.
   bool structural = false;
@@ -172,7 +173,7 @@ struct Program {
   std::vector<const Action*> vocabulary;    ///< The actions that a statement in the scenario can call.
   const Definition* scenario = nullptr;     ///< The main file's own; null for a library.
   std::shared_ptr<const Namespaces> names;  ///< What the checker needs for statements that come later.
-  /// The scenario's, and the built-in ones but for the instructor.
+  /// The scenario's, and the built-in ones but for the instructor. Each is followed by a copy for each of its bodies.
   std::vector<std::shared_ptr<const Role>> roles;
 };
 

@@ -56,19 +56,33 @@ bool names_fault(const Role& role, std::string_view path) {
   });
 }
 
+Error no_such_body(const Role& role, std::string_view body) {
+  const std::string advice =
+      role.bodies.empty() ? "It plays nobody." : fmt::format("It plays: {}.", fmt::join(role.bodies, ", "));
+  return {Reason::kUnknownName, fmt::format("the role `{}` has no body `{}`. {}", role.name, body, advice)};
+}
+
 }  // namespace
 
-Result<const Role*> find_role(const Program& program, std::string_view name) {
-  if (name.empty() || name == kInstructor) return static_cast<const Role*>(nullptr);
+Result<const Role*> find_role(const Program& program, std::string_view name, std::string_view body) {
+  if (name.empty() || name == kInstructor) {
+    if (body.empty()) return static_cast<const Role*>(nullptr);
+    return Error{Reason::kUnknownName, "the role `instructor` has no body. It acts as anybody with `as NAME { ... }`."};
+  }
   std::string known(kInstructor);
   for (const std::shared_ptr<const Role>& role : program.roles) {
-    if (role->name == name) return role.get();
-    known += ", " + role->name;
+    if (role->name == name && role->body == body) return role.get();
+    if (role->name == name && !lists(role->bodies, body)) return no_such_body(*role, body);
+    if (role->body.empty()) known += ", " + role->name;
   }
   return Error{Reason::kUnknownName, fmt::format("there is no role `{}`. The roles are: {}.", name, known)};
 }
 
 std::string_view name_of(const Role* role) { return role != nullptr ? role->name : kInstructor; }
+
+std::string_view body_of(const Role* role) { return role != nullptr ? role->body : std::string_view(); }
+
+std::string runner_of(const Role* role) { return std::string(body_of(role).empty() ? name_of(role) : body_of(role)); }
 
 bool sees_everything(const Role* role) { return role == nullptr || role->has(Right::kSeeEverything); }
 

@@ -58,18 +58,27 @@ struct Role {
   std::vector<const Relation*> relations;
   std::vector<std::string> goals;
   std::vector<std::string> questions;  ///< As they are asked: `what if`.
+  std::vector<std::string> bodies;     ///< The paths of the parts that it plays.
+  std::string body;                    ///< The one that this copy of the role has; empty in the role itself.
+  /// What its statements run `as`: its body; or `none`, if it has none and some sensor is not for all to see; or null.
+  ExpressionPtr actor;
   std::vector<Follower> followers;
   std::set<std::string, std::less<>> secret_actions;  ///< Those that set a fault, which their names may give away.
 };
 
 constexpr std::string_view kInstructor = "instructor";
 
-/// The scenario's role of that name, or a built-in one. It is null for `instructor` and for no name.
-Result<const Role*> find_role(const Program& program, std::string_view name);
+/// The scenario's role of that name, or a built-in one. It is null for `instructor` and for no name. With a `body`, it
+/// is the copy that has that one, so whatever is given a role also knows who acts.
+Result<const Role*> find_role(const Program& program, std::string_view name, std::string_view body = {});
 std::string_view name_of(const Role* role);
+/// Empty if it has none.
+std::string_view body_of(const Role* role);
+/// The name under which it acts where nobody has given one: its body's, or else its own.
+std::string runner_of(const Role* role);
 
 bool sees_everything(const Role* role);
-/// `path` is the variable's full path, or empty where that is not known.
+/// `path` is the variable's full path, or empty where that is not known. A sensor's `when` is tested as it is read.
 bool sees_variable(const Role* role, std::string_view path, const Member& declaration);
 /// `part` is a path; empty for the scenario, and where it is not known.
 bool sees_modes(const Role* role, std::string_view part);
@@ -89,7 +98,7 @@ bool does_anything(const Role* role);
 bool may_run(const Role* role, const Action& action);
 /// For a structural statement; and for `kAssign`, `kRamp` and `kHold` of an input.
 bool may_do(const Role* role, Statement::Kind verb);
-/// `question` is `state`, `why`, `why not`, `what if`, `next`, `how to`, `diagnose` or `equations`.
+/// `question` is `state`, `why`, `why not`, `what if`, `next`, `how to`, `diagnose`, `equations` or `hint`.
 Result<void> may_ask(const Role* role, std::string_view question);
 
 /// Fails with `kNotAllowed`, at its place in the text, if the statements or the expression go beyond the role.

@@ -48,6 +48,8 @@ struct Statement {
     kFail,        ///< `text` says why.
     kAssert,      ///< operands: condition. `text` says why it failed. `requires` and `ensures` become one.
     kAtomic,      ///< blocks: the body.
+    kAs,          ///< operands: the part that acts. blocks: the body.
+    kUses,        ///< operands: a resource (a `kMember`).
   };
 
   Kind kind = Kind::kBlock;

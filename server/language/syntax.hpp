@@ -120,6 +120,7 @@ struct MemberSyntax {
   Word target;       ///< Of a transition; the goal before a goal; the kind of event of an `on`.
   std::vector<Word> subjects;
   bool absent = false;
+  bool resource = false;
   std::vector<MemberSyntax> members;
   std::vector<MemberSyntax> otherwise;
   BlockSyntax block;
@@ -140,6 +141,7 @@ struct RoleSyntax {
   std::string doc;
   std::vector<Word> does;
   std::vector<Term> sees;
+  std::vector<Term> plays;
   std::vector<Word> asks;  ///< The location covers both words of `what if`.
 };
 

@@ -24,7 +24,7 @@ Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, cons
   if (wanted.size() > kMaxNameBytes || std::ranges::any_of(wanted, [](unsigned char c) { return c < ' '; })) {
     return Error{Reason::kInvalidArgument, fmt::format("a name is one line of at most {} bytes", kMaxNameBytes)};
   }
-  const Result<const Role*> role = request.role().empty() ? usual_ : find_role(*simulation.program(), request.role());
+  const Result<const Role*> role = role_for(request, *simulation.program());
   if (!role) return role.error();
   const auto timeout = timeout_from("idle_timeout", request.has_idle_timeout(), request.idle_timeout());
   if (!timeout) return timeout.error();
@@ -39,10 +39,26 @@ Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, cons
   participant.set_id(unguessable_id());
   participant.set_name(name);
   participant.set_role(std::string(name_of(*role)));
+  participant.set_body(std::string(body_of(*role)));
   participant.set_stepper(request.stepper());
   *participant.mutable_idle_timeout() = *timeout;
   members_[participant.id()] = {.participant = participant, .role = *role, .last_seen = now};
   return participant;
+}
+
+// A body that is named can be shared, since a client that has lost its connection joins again before it is missed.
+Result<const Role*> Roster::role_for(const v1::JoinSessionRequest& request, const Program& program) const {
+  const std::string_view name = request.role().empty() ? name_of(usual_) : request.role();
+  Result<const Role*> role = find_role(program, name, request.body());
+  if (!role || *role == nullptr || (*role)->bodies.empty() || !request.body().empty()) return role;
+  for (const std::string& body : (*role)->bodies) {
+    const auto has_it = [&](const auto& entry) { return entry.second.participant.body() == body; };
+    if (std::ranges::none_of(members_, has_it)) return find_role(program, name, body);
+  }
+  return Error{Reason::kNameTaken,
+               fmt::format("every body of the role `{}` is taken. Name one to share it, or join in another role. "
+                           "It plays: {}.",
+                           name, fmt::join((*role)->bodies, ", "))};
 }
 
 Result<void> Roster::greet(const std::string& id, WallTime now) {

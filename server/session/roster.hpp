@@ -34,6 +34,7 @@ class Roster {
   /// Null for an id that is empty or not there.
   const v1::Participant* find(const std::string& id) const;
   std::string runner(const std::string& id) const;
+  /// It has the participant's body.
   const Role* role(const std::string& id) const;
   std::vector<std::string> names() const;
 
@@ -49,6 +50,8 @@ class Roster {
 
     WallTime departure() const { return open_calls > 0 ? kNever : last_seen + span_of(participant.idle_timeout()); }
   };
+
+  Result<const Role*> role_for(const v1::JoinSessionRequest& request, const Program& program) const;
 
   const Role* usual_;
   std::map<std::string, Member> members_;

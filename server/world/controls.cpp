@@ -65,6 +65,7 @@ void check_settable(World& world, const Target& target, const Value& value) {
       declaration.kind != Kind::kDiscrete) {
     refuse(world, target, Reason::kNotAssignable, "it is computed");
   }
+  if (declaration.resource) refuse(world, target, Reason::kNotAssignable, "it is a resource");
   for (const int cell : target.cells) {
     const int driver = world.cells[cell].driver;
     if (is_control && driver != kNone && world.readers[driver].kind == Reader::Kind::kBinding) {
@@ -78,6 +79,7 @@ void check_settable(World& world, const Target& target, const Value& value) {
   }
   if (is_control && declaration.condition) {
     Frame frame = frame_of(world, holder, world.entities[holder].layout->items[target.place.entry->items.front()]);
+    frame.actor = target.actor;
     if (Evaluator(world, Evaluator::Purpose::kValue).holds(*declaration.condition, frame)) {
       refuse(world, target, Reason::kLocked, declaration.text,
              declaration.text.empty() ? "the input is locked" : declaration.text);
@@ -114,7 +116,9 @@ void require_control(const World& world, const Target& target) {
 Target find_target(World& world, const Expression& target, Frame& frame) {
   Evaluator evaluator(world, Evaluator::Purpose::kValue);
   const bool is_element = target.kind == Expression::Kind::kElement;
-  Target found{.place = evaluator.place(is_element ? *target.operands[0] : target, frame), .location = target.location};
+  Target found{.place = evaluator.place(is_element ? *target.operands[0] : target, frame),
+               .location = target.location,
+               .actor = frame.actor};
   const Layout::Entry& entry = *found.place.entry;
   const auto first = world.entities[found.place.entity].cells.begin() + entry.offset;
   found.cells.assign(first, first + entry.size);

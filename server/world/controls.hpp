@@ -11,6 +11,7 @@ struct Target {
   Place place;
   std::vector<int> cells;
   Location location;
+  double actor = 0;  ///< Who sets it.
 };
 
 Target find_target(World& world, const Expression& target, Frame& frame);

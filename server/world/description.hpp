@@ -36,6 +36,8 @@ struct QualitativeValue {
 struct VariableId {
   std::uint64_t owner = 0;
   int entry = 0;
+  /// If set, a sensor has a value only while its `when` holds with this reference as the `actor`.
+  std::optional<double> onlooker;
 };
 
 struct VariableInfo {

@@ -67,6 +67,8 @@ Value Evaluator::dispatch(const Expression& expression, Frame& frame) {
       return term(cells_.graph.time());
     case Kind::kScore:
       return cell(world_.globals.score);
+    case Kind::kActor:
+      return Value(frame.actor);
     case Kind::kSelf:
       return Value(world_.entities[frame.self].reference);
     case Kind::kScenario:
@@ -197,7 +199,11 @@ Value Evaluator::member(const Expression& expression, Frame& frame) {
   if (holder == kScenario && !world_.added.all().empty()) {
     if (const int part = find_added(name); part != kNone) return Value(world_.entities[part].reference);
   }
-  if (const Layout::Entry* entry = find_entry(holder, name)) return read({holder, entry}, expression.location);
+  if (const Layout::Entry* entry = find_entry(holder, name)) {
+    if (!frame.as_actor || is_in_sight({holder, entry}, frame.actor))
+      return read({holder, entry}, expression.location, frame.actor);
+    throw Missing(expression.location, quoted_text(expression.location) + " is out of sight");
+  }
   const std::vector<Parameter>& participants = world_.entities[holder].layout->definition->participants;
   if (const auto found = std::ranges::find(participants, name, &Parameter::name); found != participants.end()) {
     return Value(world_.entities[holder].participants[found - participants.begin()]);
@@ -213,7 +219,27 @@ Value Evaluator::member(const Expression& expression, Frame& frame) {
   throw Missing(expression.location, message);
 }
 
-Value Evaluator::read(Place place, Location location) {
+bool Evaluator::is_in_sight(Place place, double actor) {
+  if (place.entry->declaration->kind != Member::Kind::kSensor) return true;
+  const Layout& layout = *world_.entities[place.entity].layout;
+  return std::ranges::all_of(place.entry->items, [&](int index) {
+    const Layout::Item& item = layout.items[index];
+    if (item.scope != 0) {
+      const int choice = layout.choices[layout.scopes[item.scope].choice].offset;
+      if (structural(world_.entities[place.entity].cells[choice]) != item.scope) return true;
+    }
+    if (!item.member->condition) return true;
+    Frame frame = frame_of(world_, place.entity, item);
+    frame.actor = actor;
+    try {
+      return holds(*item.member->condition, frame);
+    } catch (const Missing&) {
+      return false;
+    }
+  });
+}
+
+Value Evaluator::read(Place place, Location location, double actor) {
   const Layout::Entry& entry = *place.entry;
   if (world_.builder != nullptr) world_.builder->complete(place);
   if (entry.child != kNone) {
@@ -224,7 +250,7 @@ Value Evaluator::read(Place place, Location location) {
     return Value(child.reference);
   }
   const Member::Kind kind = entry.declaration->kind;
-  if (kind == Member::Kind::kLet || kind == Member::Kind::kSensor) return definition(place, location);
+  if (kind == Member::Kind::kLet || kind == Member::Kind::kSensor) return definition(place, location, actor);
 
   const Entity& holder = world_.entities[place.entity];
   const auto exists = [&](int item) { return is_in_force(world_, holder, holder.layout->items[item].scope); };
@@ -261,9 +287,10 @@ Term Evaluator::cell(int id) {
   return {0, cells_.known(id)};
 }
 
-Value Evaluator::definition(Place place, Location location) {
+Value Evaluator::definition(Place place, Location location, double actor) {
   const bool plainly = !before_instant_ && !no_event_;
-  if (const auto found = definitions_.find({place.entity, place.entry}); plainly && found != definitions_.end()) {
+  if (const auto found = definitions_.find({place.entity, place.entry, actor});
+      plainly && found != definitions_.end()) {
     return found->second;
   }
   const Layout& layout = *world_.entities[place.entity].layout;
@@ -286,8 +313,9 @@ Value Evaluator::definition(Place place, Location location) {
     throw Missing(location, fmt::format("`{}` is declared in a mode or branch that is not in force", place.entry->key));
   }
   Frame frame = frame_of(world_, place.entity, layout.items[*chosen]);
+  frame.actor = actor;
   Value value = evaluate(*layout.items[*chosen].member->value, frame);
-  if (plainly) definitions_.emplace(std::pair(place.entity, place.entry), value);
+  if (plainly) definitions_.emplace(std::tuple(place.entity, place.entry, actor), value);
   return value;
 }
 
@@ -343,7 +371,7 @@ Value Evaluator::element(const Expression& expression, Frame& frame) {
 }
 
 Value Evaluator::call(const Expression& expression, Frame& frame) {
-  Frame inner{.self = frame.self};
+  Frame inner{.self = frame.self, .actor = frame.actor, .as_actor = frame.as_actor};
   for (const ExpressionPtr& operand : expression.operands) inner.locals.push_back(evaluate(*operand, frame));
   const Nesting nesting(calls_, kDeepestCall, expression.location);
   return evaluate(*expression.function->body, inner);

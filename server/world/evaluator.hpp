@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "world/failure.hpp"
@@ -50,7 +51,9 @@ class Evaluator {
   /// The values that a `for` runs over.
   std::vector<double> range(const Iteration& iteration, Frame& frame);
 
-  Value read(Place place, Location location);
+  Value read(Place place, Location location, double actor = 0);
+  /// False for a sensor whose `when` does not hold for the actor.
+  bool is_in_sight(Place place, double actor);
   /// Makes a term a number, and from now on depends on all that went into it.
   double freeze(Term term);
   /// -1, 0 or 1 as the left is below, equal to or above the right.
@@ -81,7 +84,7 @@ class Evaluator {
   Value member(const Expression& expression, Frame& frame);
   int find_added(const std::string& name);
   const Layout::Entry* find_entry(int holder, const std::string& name);
-  Value definition(Place place, Location location);
+  Value definition(Place place, Location location, double actor);
   Value driven(Place place);
   Term cell(int id);
   std::optional<std::span<const int>> parameter_cells(const Expression& vector, Frame& frame);
@@ -118,7 +121,7 @@ class Evaluator {
   Gauge gauge_;
   Dependencies dependencies_;
   std::vector<HiddenState> hidden_states_;
-  std::map<std::pair<int, const Layout::Entry*>, Value> definitions_;
+  std::map<std::tuple<int, const Layout::Entry*, double>, Value> definitions_;
   std::vector<double> margins_;
   int depth_ = 0;
   int calls_ = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "language/check.hpp"
+#include "language/role.hpp"
 #include "solver/root.hpp"
 #include "world/describe.hpp"
 #include "world/evaluator.hpp"
@@ -13,12 +15,18 @@ namespace {
 // The solution is a cubic between two horizons, so a condition on it changes seldom.
 constexpr int kLooks = 16;
 
-std::optional<Place> place_of(const World& world, VariableId variable) {
+std::optional<Place> place_of(const World& world, VariableId variable, double time) {
   const int entity = entity_of(world, static_cast<double>(variable.owner));
   if (entity == kNone || variable.entry < 0 || variable.entry >= std::ssize(world.entities[entity].layout->entries)) {
     return std::nullopt;
   }
-  return Place{entity, &world.entities[entity].layout->entries[variable.entry]};
+  const Place place{entity, &world.entities[entity].layout->entries[variable.entry]};
+  try {
+    if (variable.onlooker && !Evaluator(world, time).is_in_sight(place, *variable.onlooker)) return std::nullopt;
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
+  return place;
 }
 
 struct Look {
@@ -27,11 +35,11 @@ struct Look {
   std::vector<double> margins;
 };
 
-Look look_at(const World& world, const Expression& condition, double time) {
+Look look_at(const World& world, const Script& condition, double time) {
   Evaluator evaluator(world, time);
-  Frame frame;
+  Frame frame = frame_of(world, condition.role);
   try {
-    const bool holds = evaluator.holds(condition, frame);
+    const bool holds = evaluator.holds(*condition.expression, frame);
     return {time, holds, evaluator.margins()};
   } catch (const Failure&) {
     return {.time = time};
@@ -64,10 +72,23 @@ Reading reading_of(const World& world, const Value& value, const Type& type) {
   return reading;
 }
 
-Result<Reading> read(const World& world, const Expression& expression, double time) {
+Frame frame_of(const World& world, const Role* role) {
+  Frame frame;
+  if (role == nullptr || !role->actor) return frame;
   try {
-    Frame frame;
-    return reading_of(world, Evaluator(world, time).numbers(expression, frame), expression.type);
+    frame.actor = Evaluator(world, world.time).number(*role->actor, frame);
+  } catch (const Failure&) {
+    frame.actor = 0;
+  }
+  frame.as_actor = !sees_everything(role);
+  return frame;
+}
+
+Result<Reading> read(const World& world, const Script& expression, double time) {
+  try {
+    Frame frame = frame_of(world, expression.role);
+    const Value value = Evaluator(world, time).numbers(*expression.expression, frame);
+    return reading_of(world, value, expression.expression->type);
   } catch (const Missing&) {
     return Reading{};
   } catch (const Failure& failure) {
@@ -75,8 +96,8 @@ Result<Reading> read(const World& world, const Expression& expression, double ti
   }
 }
 
-std::optional<Place> place_in_force(const World& world, VariableId variable) {
-  const std::optional<Place> place = place_of(world, variable);
+std::optional<Place> place_in_force(const World& world, VariableId variable, double time) {
+  const std::optional<Place> place = place_of(world, variable, time);
   if (!place) return std::nullopt;
   const Entity& holder = world.entities[place->entity];
   const auto exists = [&](int item) { return is_in_force(world, holder, holder.layout->items[item].scope); };
@@ -84,11 +105,11 @@ std::optional<Place> place_in_force(const World& world, VariableId variable) {
 }
 
 Reading read(const World& world, VariableId variable, double time) {
-  const std::optional<Place> place = place_in_force(world, variable);
+  const std::optional<Place> place = place_in_force(world, variable, time);
   if (!place) return {};
   try {
     Evaluator evaluator(world, time);
-    Value value = evaluator.read(*place, {});
+    Value value = evaluator.read(*place, {}, variable.onlooker.value_or(0));
     for (Term& term : value.terms()) {
       term = {evaluator.freeze(term)};
       if (!std::isfinite(term.number)) return {};
@@ -99,7 +120,7 @@ Reading read(const World& world, VariableId variable, double time) {
   }
 }
 
-std::optional<double> first_time(const World& world, const Expression& condition, double from, double to) {
+std::optional<double> first_time(const World& world, const Script& condition, double from, double to) {
   const auto margin = [&](double time) { return look_at(world, condition, time).holds ? -1.0 : 1.0; };
   std::vector<Look> looks{look_at(world, condition, from)};
   if (looks.front().holds) return from;
@@ -123,11 +144,11 @@ QualitativeValue qualitative(const World& world, VariableId variable) {
 
 QualitativeValue qualitative(const World& world, VariableId variable, double time) {
   QualitativeValue result;
-  const std::optional<Place> place = place_of(world, variable);
+  const std::optional<Place> place = place_of(world, variable, time);
   if (!place || place->entry->is_vector) return result;
   try {
     Evaluator evaluator(world, time);
-    const Term term = evaluator.read(*place, {}).scalar();
+    const Term term = evaluator.read(*place, {}, variable.onlooker.value_or(0)).scalar();
     const double value = evaluator.freeze(term);
     result.trend = static_cast<Trend>(static_cast<int>(evaluator.trend(term).number));
     const double band =

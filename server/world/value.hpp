@@ -47,6 +47,8 @@ struct Frame {
   int self = 0;
   std::vector<Value> locals;
   std::shared_ptr<const Script> script;  ///< Keeps the text alive, where it is not the program's.
+  double actor = 0;                      ///< The reference of the part that acts, or 0 for none.
+  bool as_actor = false;                 ///< It sees a sensor only while the sensor's `when` holds for the actor.
 
   void bind(int local, Value value) {
     if (local >= std::ssize(locals)) locals.resize(local + 1);

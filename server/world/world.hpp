@@ -32,6 +32,7 @@ struct Launch {
   const Action* action = nullptr;
   std::vector<Value> arguments;
   std::string runner;
+  double actor = 0;
 };
 
 /// What is left to do before the world is settled, and its few lone values. A mark keeps a copy.

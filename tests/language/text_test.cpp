@@ -140,11 +140,10 @@ TEST_CASE("the check stops at a hundred mistakes") {
 }
 
 TEST_CASE("forms that are set aside say so") {
-  for (const char* member : {"property safe: always true", "resource hands", "sensor s = 1 when true"}) {
+  for (const char* member : {"property safe: always true"}) {
     check_refused(scenario(member), "not supported yet");
   }
-  for (const char* statement :
-       {"uses tank.hands", "as tank { }", "let a = actor", "for t in Tank within 5 m of tank { }"}) {
+  for (const char* statement : {"for t in Tank within 5 m of tank { }"}) {
     check_refused(script(statement), "not supported yet");
   }
 }

@@ -77,6 +77,7 @@ Session::Session(std::shared_ptr<Connection> connection, const std::string& id, 
   join.set_session_id(id);
   join.set_name(options.name);
   join.set_role(options.role);
+  join.set_body(options.body);
   join.set_stepper(options.stepper);
   *join.mutable_idle_timeout() = google::protobuf::util::TimeUtil::MillisecondsToDuration(options.idle_timeout.count());
   state_->participant = state_->connection->call(&Stub::JoinSession, join);

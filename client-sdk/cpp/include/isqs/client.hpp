@@ -52,6 +52,8 @@ struct JoinOptions {
   std::string name = "client";
   /// `instructor`, `operator`, `observer` or one of the scenario's. If empty, the one that the session was made with.
   std::string role;
+  /// The part that is its `actor`: one that the role plays. If empty, the first that nobody has.
+  std::string body;
   /// Whether a lockstep clock waits for this client.
   bool stepper = false;
   /// How long after this program dies, or loses its connection, the server cancels its actions.
