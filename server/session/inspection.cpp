@@ -129,9 +129,11 @@ v1::Description describe(const Simulation& simulation, const Role* role) {
   instructor->set_name(std::string(kInstructor));
   instructor->set_doc("Does, sees and asks everything.");
   for (const auto& other : program.roles) {
+    if (!other->body.empty()) continue;
     v1::RoleDefinition* added = message.add_roles();
     added->set_name(other->name);
     added->set_doc(other->doc);
+    append(added->mutable_bodies(), other->bodies);
   }
   return message;
 }

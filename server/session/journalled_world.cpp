@@ -51,7 +51,8 @@ Result<ActionId> JournalledWorld::start(const std::string& statements, const std
   const auto script =
       check_statements(simulation_.program(), {kSourceName, statements}, simulation_.added_parts(), role);
   if (!script) return script.error();
-  if (auto kept = journal({.runner = runner, .source = kSourceName, .text = statements}); !kept) return kept.error();
+  if (auto kept = journal({.runner = runner, .source = kSourceName, .text = for_replay(**script).text}); !kept)
+    return kept.error();
   const ActionId id = simulation_.start(*script, runner);
   note_script(id, role, result_of(**script));
   observe(true, id);

@@ -57,6 +57,8 @@ Result<Question> question_of(const v1::CognitiveAction& action, const Simulation
     case v1::CognitiveAction::kEquations:
       return Question{
           .kind = Kind::kEquations, .subject = action.equations().path(), .in_full = action.equations().in_full()};
+    case v1::CognitiveAction::kHint:
+      return admit_question(simulation, "hint", role);
     case v1::CognitiveAction::KIND_NOT_SET:
       break;
   }
