@@ -2,10 +2,13 @@
 
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdio>
 
+#include "net/address.hpp"
 #include "net/server.hpp"
 
 namespace isqs {
@@ -18,8 +21,20 @@ int refuse(const Error& error) {
   return kCannotStart;
 }
 
-bool is_loopback(const std::string& host) {
-  return host == "localhost" || host == "::1" || host == "[::1]" || host.starts_with("127.");
+Result<int> open_gateway(Server& server, const ServeOptions& options) {
+  if (options.http_port) return server.open_gateway(options.host, *options.http_port);
+  if (options.port == 0) return server.open_gateway(options.host, 0);
+  Result<int> usual = server.open_gateway(options.host, kUsualHttpPort);
+  if (usual) return usual;
+  spdlog::warn("{}; taking another port", usual.error().message);
+  return server.open_gateway(options.host, 0);
+}
+
+/// The name by which others reach a server that listens on every address.
+std::string reachable(const std::string& host) {
+  if (host != "0.0.0.0" && host != "::" && host != "[::]") return host;
+  std::array<char, 256> name{};
+  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
 }
 
 /// Threads inherit the mask, so this must come before any is made.
@@ -46,9 +61,12 @@ int serve(const ServeOptions& options) {
   if (!store) return refuse(store.error());
   Result<std::unique_ptr<Server>> server = Server::start(std::move(*store), options.host, options.port);
   if (!server) return refuse(server.error());
+  const Result<int> http_port = open_gateway(**server, options);
+  if (!http_port) return refuse(http_port.error());
   if (!is_loopback(options.host)) spdlog::warn("anyone who can reach {} can use this server", (*server)->address());
   spdlog::info("sessions are kept in {}", quote(options.database));
-  fmt::print("Listening on {}\n", (*server)->address());
+  fmt::print("Listening on {}\nViewer at http://{}/\n", (*server)->address(),
+             join_address(reachable(options.host), *http_port));
   std::fflush(stdout);
 
   int signal = 0;

@@ -8,6 +8,9 @@
 #include <spdlog/spdlog.h>
 
 #include "isqs/v1/simulator.grpc.pb.h"
+#include "net/address.hpp"
+#include "net/gateway.hpp"
+#include "net/methods.hpp"
 #include "net/status.hpp"
 #include "net/streams.hpp"
 #include "session/sessions.hpp"
@@ -26,89 +29,62 @@ constexpr int kPingTimeoutMs = 20'000;
 /// How long clients that do not read can delay the end.
 constexpr std::chrono::seconds kShutdownGrace{2};
 
-template <class Response>
-Reply<Response> finishing(Context* context, Reactor* reactor, Response* response) {
-  return [context, reactor, response](Result<Response> result) {
-    if (result) *response = std::move(*result);
-    reactor->Finish(result ? grpc::Status::OK : failure(*context, result.error()));
-  };
-}
-
-/// A unary call that may stay open for long, and so must notice that its client has gone.
-class OpenCall final : public Reactor {
+class UnaryCall final : public Reactor {
  public:
-  explicit OpenCall(std::shared_ptr<Session> session) : session_(std::move(session)), ticket_(session_->new_ticket()) {}
-
-  Ticket ticket() const { return ticket_; }
+  UnaryCall(Sessions& sessions, const Method& method, Context& context, const Method::Message& request,
+            Method::Message& response)
+      : abandon_(method.begin(sessions, request, response, [this, &context](const Result<void>& done) {
+          Finish(done ? grpc::Status::OK : failure(context, done.error()));
+        })) {}
 
  private:
-  void OnCancel() override { session_->abandon(ticket_); }
+  void OnCancel() override {
+    if (abandon_) abandon_();
+  }
   void OnDone() override { delete this; }
 
-  std::shared_ptr<Session> session_;
-  Ticket ticket_;
+  Job abandon_;
 };
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
+#define ISQS_UNARY(Name, Request, Response)                                                  \
+  Reactor* Name(Context* context, const v1::Request* request, Response* response) override { \
+    static const Method& method = *find_method(#Name);                                       \
+    return new UnaryCall(sessions_, method, *context, *request, *response);                  \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
 class Service final : public v1::Simulator::CallbackService {
  public:
   explicit Service(Sessions& sessions) : sessions_(sessions) {}
 
-  Reactor* CreateSession(Context* context, const v1::CreateSessionRequest* request, v1::Session* response) override {
-    return call(&Sessions::create, context, request, response);
-  }
-  Reactor* GetSession(Context* context, const v1::GetSessionRequest* request, v1::Session* response) override {
-    return call(&Sessions::get, context, request, response);
-  }
-  Reactor* ListSessions(Context* context, const v1::ListSessionsRequest* request,
-                        v1::ListSessionsResponse* response) override {
-    return call(&Sessions::list, context, request, response);
-  }
-  Reactor* ForkSession(Context* context, const v1::ForkSessionRequest* request, v1::Session* response) override {
-    return call(&Sessions::fork, context, request, response);
-  }
-  Reactor* EndSession(Context* context, const v1::EndSessionRequest* request, v1::Session* response) override {
-    return call(&Sessions::end, context, request, response);
-  }
-  Reactor* DeleteSession(Context* context, const v1::DeleteSessionRequest* request, Empty* response) override {
-    return call(&Sessions::remove, context, request, response);
-  }
-  Reactor* ListEvents(Context* context, const v1::ListEventsRequest* request,
-                      v1::ListEventsResponse* response) override {
-    return call(&Sessions::list_events, context, request, response);
-  }
-  Reactor* ListSamples(Context* context, const v1::ListSamplesRequest* request,
-                       v1::ListSamplesResponse* response) override {
-    return call(&Sessions::list_samples, context, request, response);
-  }
-
-  Reactor* JoinSession(Context* context, const v1::JoinSessionRequest* request, v1::Participant* response) override {
-    return call(&Session::join, context, request, response);
-  }
-  Reactor* LeaveSession(Context* context, const v1::LeaveSessionRequest* request, Empty* response) override {
-    return call(&Session::leave, context, request, response);
-  }
-  Reactor* Act(Context* context, const v1::ActRequest* request, v1::ActResponse* response) override {
-    if (request->has_cognitive()) return call(&Session::ask, context, request, response);
-    return call(&Session::act, context, request, response);
-  }
-  Reactor* GetAction(Context* context, const v1::GetActionRequest* request, v1::Action* response) override {
-    return call(&Session::get_action, context, request, response);
-  }
-  Reactor* WaitAction(Context* context, const v1::WaitActionRequest* request, v1::Action* response) override {
-    return call(&Session::wait_action, context, request, response);
-  }
-  Reactor* CancelAction(Context* context, const v1::CancelActionRequest* request, v1::Action* response) override {
-    return call(&Session::cancel_action, context, request, response);
-  }
-  Reactor* Advance(Context* context, const v1::AdvanceRequest* request, v1::AdvanceResponse* response) override {
-    return call(&Session::advance, context, request, response);
-  }
-  Reactor* SetClock(Context* context, const v1::SetClockRequest* request, v1::Session* response) override {
-    return call(&Session::set_clock, context, request, response);
-  }
-  Reactor* Describe(Context* context, const v1::DescribeRequest* request, v1::Description* response) override {
-    return call(&Session::describe, context, request, response);
-  }
+  ISQS_UNARY(ListScenarios, ListScenariosRequest, v1::ListScenariosResponse)
+  ISQS_UNARY(CheckSource, Source, v1::CheckSourceResponse)
+  ISQS_UNARY(CreateSession, CreateSessionRequest, v1::Session)
+  ISQS_UNARY(GetSession, GetSessionRequest, v1::Session)
+  ISQS_UNARY(ListSessions, ListSessionsRequest, v1::ListSessionsResponse)
+  ISQS_UNARY(ForkSession, ForkSessionRequest, v1::Session)
+  ISQS_UNARY(EndSession, EndSessionRequest, v1::Session)
+  ISQS_UNARY(DeleteSession, DeleteSessionRequest, Empty)
+  ISQS_UNARY(JoinSession, JoinSessionRequest, v1::Participant)
+  ISQS_UNARY(LeaveSession, LeaveSessionRequest, Empty)
+  ISQS_UNARY(Act, ActRequest, v1::ActResponse)
+  ISQS_UNARY(GetAction, GetActionRequest, v1::Action)
+  ISQS_UNARY(WaitAction, WaitActionRequest, v1::Action)
+  ISQS_UNARY(CancelAction, CancelActionRequest, v1::Action)
+  ISQS_UNARY(Advance, AdvanceRequest, v1::AdvanceResponse)
+  ISQS_UNARY(SetClock, SetClockRequest, v1::Session)
+  ISQS_UNARY(Describe, DescribeRequest, v1::Description)
+  ISQS_UNARY(GetSchematic, GetSchematicRequest, v1::Schematic)
+  ISQS_UNARY(CreateSnapshot, SnapshotRequest, v1::Snapshot)
+  ISQS_UNARY(DeleteSnapshot, SnapshotRequest, Empty)
+  ISQS_UNARY(ListSnapshots, ListSnapshotsRequest, v1::ListSnapshotsResponse)
+  ISQS_UNARY(Rewind, RewindRequest, v1::RewindResponse)
+  ISQS_UNARY(ListEvents, ListEventsRequest, v1::ListEventsResponse)
+  ISQS_UNARY(ListSamples, ListSamplesRequest, v1::ListSamplesResponse)
+  ISQS_UNARY(ListJournal, ListJournalRequest, v1::ListJournalResponse)
+  ISQS_UNARY(Review, ReviewRequest, v1::ReviewResponse)
+  ISQS_UNARY(GetDebrief, GetDebriefRequest, v1::Debrief)
 
   grpc::ServerWriteReactor<v1::Frame>* Watch(Context* context, const v1::WatchRequest* request) override {
     return start_watch(sessions_, *context, *request);
@@ -118,55 +94,17 @@ class Service final : public v1::Simulator::CallbackService {
   }
 
  private:
-  template <class Request, class Response>
-  Reactor* call(void (Sessions::*method)(const Request&, Reply<Response>), Context* context, const Request* request,
-                Response* response) {
-    Reactor* reactor = context->DefaultReactor();
-    (sessions_.*method)(*request, finishing(context, reactor, response));
-    return reactor;
-  }
-
-  template <class Request, class Response>
-  Reactor* call(void (Session::*method)(const Request&, Reply<Response>), Context* context, const Request* request,
-                Response* response) {
-    const auto session = sessions_.find(request->session_id());
-    if (!session) return refuse(context, session.error());
-    Reactor* reactor = context->DefaultReactor();
-    ((**session).*method)(*request, finishing(context, reactor, response));
-    return reactor;
-  }
-
-  template <class Request, class Response>
-  Reactor* call(void (Session::*method)(Ticket, const Request&, Reply<Response>), Context* context,
-                const Request* request, Response* response) {
-    const auto session = sessions_.find(request->session_id());
-    if (!session) return refuse(context, session.error());
-    auto* reactor = new OpenCall(*session);
-    ((**session).*method)(reactor->ticket(), *request, finishing(context, reactor, response));
-    return reactor;
-  }
-
-  static Reactor* refuse(Context* context, const Error& error) {
-    Reactor* reactor = context->DefaultReactor();
-    reactor->Finish(failure(*context, error));
-    return reactor;
-  }
-
   Sessions& sessions_;
 };
 
 void log_for_grpc(gpr_log_func_args* record) { spdlog::debug("gRPC: {}", record->message); }
-
-std::string join_address(const std::string& host, int port) {
-  const bool bare_ipv6 = host.find(':') != std::string::npos && !host.starts_with('[');
-  return bare_ipv6 ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
-}
 
 }  // namespace
 
 struct Server::State {
   explicit State(Store store) : sessions(std::move(store)), service(sessions) {}
 
+  std::unique_ptr<Gateway> gateway;
   Sessions sessions;
   Service service;
   std::unique_ptr<grpc::Server> server;
@@ -207,7 +145,15 @@ Server::Server(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Server::~Server() {
   state_->server->GetHealthCheckService()->Shutdown();
   state_->sessions.shut_down();
+  if (state_->gateway) state_->gateway->stop();
   state_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+}
+
+Result<int> Server::open_gateway(const std::string& host, int port) {
+  auto gateway = Gateway::start(state_->sessions, host, port);
+  if (!gateway) return gateway.error();
+  state_->gateway = std::move(*gateway);
+  return state_->gateway->port();
 }
 
 const std::string& Server::address() const { return state_->address; }

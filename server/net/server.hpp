@@ -7,13 +7,16 @@
 
 namespace isqs {
 
-/// The sessions of one store, served over gRPC with health and reflection.
+/// The sessions of one store, served over gRPC with health and reflection, and over HTTP.
 class Server {
  public:
   /// Port 0 takes any free one. It fails if the address cannot be listened on.
   static Result<std::unique_ptr<Server>> start(Store store, const std::string& host, int port);
   /// Ends every session, closes its trace, and tells the clients that are still there.
   ~Server();
+
+  /// Serves browsers too, and gives the port that it got.
+  Result<int> open_gateway(const std::string& host, int port);
 
   /// `HOST:PORT`, with the port that it got.
   const std::string& address() const;

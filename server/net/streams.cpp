@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include "net/interaction.hpp"
 #include "net/status.hpp"
 #include "session/sessions.hpp"
 
@@ -101,13 +102,11 @@ class WatchStream final : public Stream<grpc::ServerWriteReactor<v1::Frame>, v1:
   Ticket ticket_ = 0;
 };
 
-/// It reads a request only when the reply to the last is out, so a client that does not read cannot pile up work.
-/// That also puts every use of its members in one order, though on several threads.
 class InteractStream final
     : public Stream<grpc::ServerBidiReactor<v1::InteractRequest, v1::InteractResponse>, v1::InteractResponse>,
-      public std::enable_shared_from_this<InteractStream> {
+      public Interaction {
  public:
-  InteractStream(grpc::CallbackServerContext& context, Sessions& sessions) : Stream(context), sessions_(sessions) {}
+  InteractStream(grpc::CallbackServerContext& context, Sessions& sessions) : Stream(context), Interaction(sessions) {}
 
   void start() {
     self_ = shared_from_this();
@@ -115,85 +114,25 @@ class InteractStream final
   }
 
  private:
-  void read_next() {
+  void read_next() override {
     while_open([this] { StartRead(&request_); });
   }
+  void send(v1::InteractResponse response, Job then) override { write(std::move(response), std::move(then)); }
+  void finish(const std::optional<Error>& why) override { close(why); }
 
   void OnReadDone(bool ok) override {
-    if (ok) return session_ ? dispatch() : open();
+    if (ok) return receive(std::move(request_));
     // A client that has nothing more to say may still be watching.
-    if (!watching_) close(std::nullopt);
-  }
-
-  void open() {
-    if (!request_.has_open()) return close(Error{Reason::kInvalidArgument, "the first request must be `open`"});
-    const auto session = sessions_.find(request_.open().session_id());
-    if (!session) return close(session.error());
-    session_ = *session;
-    ticket_ = session_->new_ticket();
-    const auto send = [self = self_](v1::Frame frame, Job sent) {
-      v1::InteractResponse response;
-      *response.mutable_frame() = std::move(frame);
-      self->write(std::move(response), std::move(sent));
-    };
-    Outlet outlet = {.send = send, .close = [self = self_](const Error& why) { self->close(why); }};
-    session_->attend(ticket_, request_.open(), std::move(outlet), [self = self_](Result<v1::Participant> participant) {
-      if (!participant) return self->close(participant.error());
-      self->participant_ = participant->id();
-      self->replying (&v1::InteractResponse::mutable_opened)(std::move(participant));
-    });
-  }
-
-  void dispatch() {
-    switch (request_.kind_case()) {
-      case v1::InteractRequest::kAct:
-        request_.mutable_act()->set_participant_id(participant_);
-        if (request_.act().has_cognitive()) {
-          question_ = session_->new_ticket();
-          return session_->ask(question_, request_.act(), replying(&v1::InteractResponse::mutable_acted));
-        }
-        return session_->act(request_.act(), replying(&v1::InteractResponse::mutable_acted));
-      case v1::InteractRequest::kCancel:
-        request_.mutable_cancel()->set_participant_id(participant_);
-        return session_->cancel_action(request_.cancel(), replying(&v1::InteractResponse::mutable_cancelled));
-      case v1::InteractRequest::kWatch:
-        return session_->watch_on(ticket_, request_.watch(), [self = self_](Result<Empty> begun) {
-          if (begun) self->watching_ = true;
-          self->replying (&v1::InteractResponse::mutable_watching)(std::move(begun));
-        });
-      default:
-        return replying(&v1::InteractResponse::mutable_watching)(
-            Error{Reason::kInvalidArgument, "after `open`, a request must be `act`, `cancel` or `watch`"});
-    }
-  }
-
-  template <class T>
-  Reply<T> replying(T* (v1::InteractResponse::*field)()) {
-    return [self = shared_from_this(), field](Result<T> result) {
-      v1::InteractResponse response;
-      if (result) {
-        *(response.*field)() = std::move(*result);
-      } else {
-        *response.mutable_error() = to_message(result.error());
-      }
-      self->write(std::move(response), [stream = self.get()] { stream->read_next(); });
-    };
+    if (!watching()) close(std::nullopt);
   }
 
   void OnDone() override {
-    if (question_ != 0) session_->abandon(question_);
-    if (session_) std::exchange(session_, nullptr)->abandon(ticket_);
+    part();
     self_.reset();
   }
 
-  Sessions& sessions_;
-  std::shared_ptr<InteractStream> self_;
+  std::shared_ptr<Interaction> self_;
   v1::InteractRequest request_;
-  std::shared_ptr<Session> session_;
-  Ticket ticket_ = 0;
-  Ticket question_ = 0;  ///< The latest.
-  std::string participant_;
-  bool watching_ = false;
 };
 
 }  // namespace
