@@ -144,7 +144,8 @@ class CommandLine {
   }
 
   void define_serve() {
-    CLI::App& command = define("serve", "Serve sessions over gRPC, and the viewer over HTTP", [this] { return serve(serve_); });
+    CLI::App& command =
+        define("serve", "Serve sessions over gRPC, and the viewer over HTTP", [this] { return serve(serve_); });
     command.add_option("--host", serve_.host, fmt::format("The address to listen on ({})", serve_.host))
         ->type_name("ADDRESS");
     command.add_option("--port", serve_.port, fmt::format("The port for gRPC; 0 takes any free one ({})", serve_.port))

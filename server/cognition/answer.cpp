@@ -48,7 +48,7 @@ Result<Answer> dispatch(const Simulation& simulation, const Question& question, 
       return as_answer(
           why(simulation, question.subject, {question.kind == Kind::kWhyNot, question.at, question.in_full}, inquiry));
     case Kind::kWhatIf:
-      return as_answer(what_if(simulation, question.alternatives, question.duration, inquiry));
+      return as_answer(what_if(simulation, question.alternatives, question.duration, inquiry, question.traced));
     case Kind::kNext:
       return as_answer(next_change(simulation, inquiry));
     case Kind::kHowTo:

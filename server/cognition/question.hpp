@@ -22,6 +22,7 @@ struct Question {
   bool in_full = false;         ///< Of `why` and `equations`.
   std::vector<std::string> alternatives;
   double duration = 0;
+  std::vector<std::string> traced;  ///< Of `what if`.
 };
 
 struct QuestionForm {

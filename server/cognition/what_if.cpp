@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "actions/sight.hpp"
+#include "cognition/plotter.hpp"
 #include "cognition/sample.hpp"
 #include "cognition/state.hpp"
 #include "cognition/trial_run.hpp"
@@ -40,11 +41,14 @@ struct Future {
   std::vector<Final> values;
   std::optional<Error> failure;
   bool complete = true;
+  std::vector<Course> courses;
 };
 
-Future run(const Simulation& original, const Statements& statements, double until, const Inquiry& inquiry) {
+Future run(const Simulation& original, const Statements& statements, double until, const Inquiry& inquiry,
+           Plotter plotter = {}) {
   TrialRun trial(original, inquiry, std::numeric_limits<Effort>::max());
   Simulation& copy = trial.simulation();
+  plotter.mark(copy);
   const ActionId id = statements ? copy.start(statements, runner_of(inquiry.role)) : 0;
   std::vector<Event> events;
   std::optional<Error> failure;
@@ -55,14 +59,16 @@ Future run(const Simulation& original, const Statements& statements, double unti
       if (action->state == ActionState::kFailed) failure = as_seen_by(inquiry.role, action->error);
     }
     if (!moved || trial.has_reached(until) || events.size() > kMostEvents) break;
+    plotter.draw_ahead(copy);
   }
+  plotter.mark(copy);
   const bool complete = copy.stopped() || trial.has_reached(until);
   std::vector<Final> values;
   for (VariableInfo& variable : variables_seen_by(inquiry.role, copy)) {
     values.push_back({std::move(variable.path), variable.declaration, copy.read(variable.id, copy.time()),
                       band_of(copy, variable.id)});
   }
-  return {std::move(copy), std::move(events), std::move(values), std::move(failure), complete};
+  return {std::move(copy), std::move(events), std::move(values), std::move(failure), complete, plotter.take()};
 }
 
 /// The events of `one` before `until` for which `other` has no like event at about the same time.
@@ -119,8 +125,9 @@ std::vector<Difference> differences_of(const Future& with, const Future& without
 }
 
 void compare(const Simulation& original, const Statements& statements, const Future& without, double until,
-             const Inquiry& inquiry, Alternative& alternative) {
-  const Future with = run(original, statements, until, inquiry);
+             const Inquiry& inquiry, const Plotter& plotter, Alternative& alternative) {
+  const Future with = run(original, statements, until, inquiry, plotter);
+  alternative.courses = with.courses;
   const double end = with.simulation.time();
   const double other_end = without.simulation.time();
   const double slack = kDrift * original.world().tolerance * (until - original.time());
@@ -178,7 +185,7 @@ void tell(const Alternative& alternative, std::string& text) {
 }  // namespace
 
 Result<WhatIfAnswer> what_if(const Simulation& simulation, const std::vector<std::string>& alternatives,
-                             double duration, const Inquiry& inquiry) {
+                             double duration, const Inquiry& inquiry, const std::vector<std::string>& traced) {
   if (alternatives.empty()) return Error{Reason::kInvalidArgument, "`what if` needs statements to try"};
   if (!(duration >= 0) || !std::isfinite(duration))
     return Error{Reason::kInvalidArgument, fmt::format("`what if` cannot look ahead for {} s", duration)};
@@ -195,13 +202,16 @@ Result<WhatIfAnswer> what_if(const Simulation& simulation, const std::vector<std
   }
 
   const double until = answer.time + duration;
-  const Future without = run(simulation, nullptr, until, inquiry);
+  const Result<Plotter> plotter = Plotter::create(simulation, traced, until, inquiry.role);
+  if (!plotter) return plotter.error();
+  const Future without = run(simulation, nullptr, until, inquiry, *plotter);
+  answer.courses = without.courses;
   if (without.simulation.stopped()) answer.stopped = as_seen_by(inquiry.role, *without.simulation.stopped());
   inquiry.for_each(static_cast<int>(scripts.size()), [&](int i) {
     if (!scripts[i]) return;
     answer.alternatives[i].complete = !inquiry.should_stop();
     if (answer.alternatives[i].complete)
-      compare(simulation, scripts[i], without, until, inquiry, answer.alternatives[i]);
+      compare(simulation, scripts[i], without, until, inquiry, *plotter, answer.alternatives[i]);
   });
   return answer;
 }

@@ -19,6 +19,13 @@ struct Difference {
   std::string shown_otherwise;
 };
 
+/// The course of one variable in one copy.
+struct Course {
+  std::string path;
+  std::vector<double> times;
+  std::vector<double> values;  ///< NaN where it does not exist.
+};
+
 /// What one alternative changes. Whatever happens with and without it alike is left out.
 struct Alternative {
   std::string statements;
@@ -29,6 +36,7 @@ struct Alternative {
   std::vector<Happening> events;   ///< Those that happen only with the statements, or at another time.
   std::vector<Happening> averted;  ///< Those that happen only without them, or at another time.
   std::vector<Difference> differences;
+  std::vector<Course> courses;
 };
 
 /// The answer to `what if`.
@@ -37,12 +45,14 @@ struct WhatIfAnswer {
   double duration = 0;
   std::optional<Error> stopped;           ///< Why the world stops within that time if nothing is done.
   std::vector<Alternative> alternatives;  ///< In the order asked.
+  std::vector<Course> courses;            ///< If nothing is done.
 };
 
 /// Runs a copy with each text of statements, and one without, for `duration` seconds. A mistake in the only
-/// alternative fails the question; among several, it is that alternative's `failure`.
+/// alternative fails the question; among several, it is that alternative's `failure`. `traced` are the variables
+/// whose courses it gives.
 Result<WhatIfAnswer> what_if(const Simulation& simulation, const std::vector<std::string>& alternatives,
-                             double duration, const Inquiry& inquiry);
+                             double duration, const Inquiry& inquiry, const std::vector<std::string>& traced = {});
 
 /// Lines of text, each ended by a line feed.
 std::string in_english(const WhatIfAnswer& answer);

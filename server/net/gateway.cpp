@@ -152,7 +152,8 @@ class WebSocket final : public Interaction, public Connection {
       v1::InteractResponse response;
       *response.mutable_error() = to_message(why.value_or(Error{Reason::kCancelled, "the stream has ended"}));
       self->enqueue(response, [stream = self.get()] {
-        stream->stream_.async_close(websocket::close_code::normal, [last = stream->shared()](Problem) { last->drop(); });
+        stream->stream_.async_close(websocket::close_code::normal,
+                                    [last = stream->shared()](Problem) { last->drop(); });
       });
     });
   }
@@ -176,7 +177,7 @@ class WebSocket final : public Interaction, public Connection {
   asio::io_context& io_;
   websocket::stream<tcp::socket, false> stream_;
   beast::flat_buffer buffer_;
-  std::deque<Outgoing> queue_;  ///< The front one is being written.
+  std::deque<Outgoing> queue_;           ///< The front one is being written.
   Encoding encoding_ = Encoding::kJson;  ///< That of the client's first message.
   bool spoken_ = false;
   bool wanted_ = true;

@@ -144,9 +144,10 @@ HttpResponse viewer_file(std::string_view path) {
     std::string_view type;
     bool named_by_content;
   };
-  static constexpr std::array<Kind, 5> kKinds = {{{".html", kHtml, false},
+  static constexpr std::array<Kind, 6> kKinds = {{{".html", kHtml, false},
                                                   {".js", "text/javascript; charset=utf-8", true},
                                                   {".css", "text/css; charset=utf-8", true},
+                                                  {".woff2", "font/woff2", true},
                                                   {".svg", "image/svg+xml", false},
                                                   {"", "text/plain; charset=utf-8", false}}};
   const std::string_view name = path == "/" ? "index.html" : path.substr(1);

@@ -66,6 +66,7 @@ class Writer {
     v1::WhatIfAnswer& message = *message_.mutable_what_if();
     if (answer.stopped) *message.mutable_stopped() = to_message(*answer.stopped);
     for (const Alternative& alternative : answer.alternatives) write(alternative, *message.add_alternatives());
+    for (const Course& course : answer.courses) write(course, *message.add_traces());
   }
 
   void operator()(const NextAnswer& answer) {
@@ -170,7 +171,14 @@ class Writer {
     for (const Cause& own : cause.causes) write(own, *message.add_causes());
   }
 
+  static void write(const Course& course, v1::WhatIfAnswer::Trace& message) {
+    message.set_path(course.path);
+    append(message.mutable_times(), course.times);
+    append(message.mutable_values(), course.values);
+  }
+
   void write(const Alternative& alternative, v1::WhatIfAnswer::Alternative& message) {
+    for (const Course& course : alternative.courses) write(course, *message.add_traces());
     message.set_statements(alternative.statements);
     if (alternative.failure) *message.mutable_failure() = to_message(*alternative.failure);
     if (alternative.stopped) *message.mutable_stopped() = to_message(*alternative.stopped);

@@ -50,6 +50,11 @@ void FrameLog::add_news() {
   last_news_ = revision_;
 }
 
+void FrameLog::succeed(const FrameLog& replaced) {
+  last_news_ = oldest_resumable_ = revision_ = std::max(revision_, replaced.revision_) + 1;
+  news_.clear();
+}
+
 void FrameLog::revise() {
   // A count of all changes would tell a role how much goes on out of its sight.
   if (std::exchange(revision_shown_, false) || sees_everything(role())) ++revision_;

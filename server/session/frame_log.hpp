@@ -32,6 +32,8 @@ class FrameLog {
   void observe(const Simulation& simulation, std::span<const Event> events, std::span<const ActionId> actions,
                bool urgent);
   void add_news();
+  /// Goes on from the numbers of the log of a world that this one replaces. Its watchers then get a full frame.
+  void succeed(const FrameLog& replaced);
 
   /// Fails if a path names nothing.
   Result<void> check(const Simulation& simulation, const v1::Selection& selection);

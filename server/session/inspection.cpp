@@ -1,6 +1,12 @@
 #include "session/inspection.hpp"
 
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "cognition/question.hpp"
 #include "cognition/state.hpp"
+#include "formats/bundle.hpp"
 #include "session/messages.hpp"
 
 namespace isqs {
@@ -76,27 +82,107 @@ std::optional<double> constant(const ExpressionPtr& expression) {
   return std::nullopt;
 }
 
+v1::ActionDefinition::Parameter describe(const Parameter& parameter, const Program& program, const Role* role) {
+  v1::ActionDefinition::Parameter message;
+  message.set_name(parameter.name);
+  *message.mutable_type() = to_message(parameter.type);
+  if (const ExpressionPtr& fallback = parameter.fallback) {
+    const bool seen = sees_expression(role, program, *fallback, "");
+    message.set_default_expression(std::string(seen ? source_text(fallback->location) : "..."));
+  }
+  if (const auto low = constant(parameter.low)) message.set_low(*low);
+  if (const auto high = constant(parameter.high)) message.set_high(*high);
+  return message;
+}
+
 v1::ActionDefinition describe(const Action& action, const Program& program, const Role* role) {
   v1::ActionDefinition message;
   message.set_name(action.name);
   message.set_doc(action.doc);
   append(message.mutable_phrases(), action.phrases);
-  for (const Parameter& parameter : action.parameters) {
-    v1::ActionDefinition::Parameter* added = message.add_parameters();
-    added->set_name(parameter.name);
-    *added->mutable_type() = to_message(parameter.type);
-    if (const ExpressionPtr& fallback = parameter.fallback) {
-      const bool seen = sees_expression(role, program, *fallback, "");
-      added->set_default_expression(std::string(seen ? source_text(fallback->location) : "..."));
-    }
-    if (const auto low = constant(parameter.low)) added->set_low(*low);
-    if (const auto high = constant(parameter.high)) added->set_high(*high);
-  }
+  for (const Parameter& parameter : action.parameters) *message.add_parameters() = describe(parameter, program, role);
   if (action.returns) *message.mutable_result() = to_message(action.result);
   return message;
 }
 
+v1::RoleDefinition describe(const Role* role, const std::shared_ptr<const Program>& program) {
+  using Verb = Statement::Kind;
+  v1::RoleDefinition message;
+  message.set_name(std::string(name_of(role)));
+  message.set_doc(role != nullptr ? role->doc : "Does, sees and asks everything.");
+  message.set_sees_everything(sees_everything(role));
+  if (role != nullptr) append(message.mutable_bodies(), role->bodies);
+  if (does_everything(role)) message.add_does("everything");
+  for (const auto& [verb, word] : {std::pair(Verb::kAssign, "set"),
+                                   {Verb::kConnect, "connect"},
+                                   {Verb::kDisconnect, "disconnect"},
+                                   {Verb::kReconnect, "reconnect"},
+                                   {Verb::kAdd, "add"},
+                                   {Verb::kRestore, "restore"},
+                                   {Verb::kRemove, "remove"}}) {
+    if (may_do(role, verb)) message.add_does(word);
+  }
+  if (!program->scenario->script.empty() && may_demonstrate(role, program)) message.add_does("demonstrate");
+  for (const QuestionForm& form : kQuestionForms) {
+    if (may_ask(role, form.words)) message.add_asks(std::string(form.words));
+  }
+  return message;
+}
+
+/// A section of a domain counts as the domain.
+std::string library_of(const Definition& type) {
+  std::string_view name = type.location.file->name;
+  if (name.starts_with(kBundledDomainFolder)) {
+    name.remove_prefix(kBundledDomainFolder.size());
+    return std::string(name.substr(0, name.find_first_of("/.")));
+  }
+  return std::string(name.substr(name.find_last_of("/\\") + 1));
+}
+
+/// Those that are whole, and can be named. Of one that needs arguments that is not known, so it counts unless it is a
+/// base.
+std::vector<const Definition*> addable_types(const std::shared_ptr<const Program>& program) {
+  std::set<const Definition*> bases;
+  for (const Definition& type : program->definitions) {
+    std::ranges::remove_copy(type.ancestors, std::inserter(bases, bases.end()), &type);
+  }
+  const auto is_required = [](const auto& member) {
+    return member->kind == Member::Kind::kParameter && !member->value;
+  };
+  std::vector<const Definition*> types;
+  for (const Definition& type : program->definitions) {
+    if (type.kind != Definition::Kind::kPart) continue;
+    const auto trial = check_statements(program, {"palette", "add trial_part: " + type.name}, {});
+    if (trial ? (*trial)->statements.front().definition == &type
+              : !bases.contains(&type) && std::ranges::any_of(type.members, is_required)) {
+      types.push_back(&type);
+    }
+  }
+  std::ranges::sort(types, {}, &Definition::name);
+  return types;
+}
+
+v1::PartType describe(const Definition& type, const Program& program) {
+  v1::PartType message;
+  message.set_name(type.name);
+  message.set_label(type.label);
+  message.set_doc(type.doc);
+  message.set_library(library_of(type));
+  for (const auto& member : type.members) {
+    const bool settable = member->kind == Member::Kind::kParameter || member->kind == Member::Kind::kInput;
+    const auto sets_it = [&](const Argument& argument) { return argument.path.front().word == member->name.word; };
+    if (!settable || !member->sole || std::ranges::any_of(type.arguments, sets_it)) continue;
+    *message.add_parameters() = describe(
+        Parameter{member->name.word, member->type, member->value, member->low, member->high}, program, nullptr);
+  }
+  return message;
+}
+
 }  // namespace
+
+bool may_demonstrate(const Role* role, const std::shared_ptr<const Program>& program) {
+  return static_cast<bool>(check_within(role, {.program = program, .statements = program->scenario->script}));
+}
 
 Result<v1::ActResponse> sense(const Simulation& simulation, const v1::SensoryAction& action, const Role* role) {
   if (action.expressions().empty()) return Error{Reason::kInvalidArgument, "a sensory action needs an expression"};
@@ -125,16 +211,14 @@ v1::Description describe(const Simulation& simulation, const Role* role) {
     if (may_run(role, *action)) *message.add_actions() = describe(*action, program, role);
   }
   for (const GoalInfo& goal : goals_seen_by(role, simulation)) *message.add_goals() = to_message(goal);
-  v1::RoleDefinition* instructor = message.add_roles();
-  instructor->set_name(std::string(kInstructor));
-  instructor->set_doc("Does, sees and asks everything.");
+  *message.add_roles() = describe(nullptr, simulation.program());
   for (const auto& other : program.roles) {
-    if (!other->body.empty()) continue;
-    v1::RoleDefinition* added = message.add_roles();
-    added->set_name(other->name);
-    added->set_doc(other->doc);
-    append(added->mutable_bodies(), other->bodies);
+    if (other->body.empty()) *message.add_roles() = describe(other.get(), simulation.program());
   }
+  message.set_role(std::string(name_of(role)));
+  if (!may_do(role, Statement::Kind::kAdd)) return message;
+  for (const Definition* type : addable_types(simulation.program()))
+    *message.add_part_types() = describe(*type, program);
   return message;
 }
 

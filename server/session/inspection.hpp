@@ -9,5 +9,7 @@ namespace isqs {
 
 Result<v1::ActResponse> sense(const Simulation& simulation, const v1::SensoryAction& action, const Role* role);
 v1::Description describe(const Simulation& simulation, const Role* role);
+/// Whether the role could have sent the scenario's `script` itself.
+bool may_demonstrate(const Role* role, const std::shared_ptr<const Program>& program);
 
 }  // namespace isqs

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
+#include "session/inspection.hpp"
 #include "session/messages.hpp"
+#include "store/past.hpp"
 
 namespace isqs {
 namespace {
@@ -12,15 +15,16 @@ namespace {
 /// What messages call a client's statements.
 constexpr const char* kSourceName = "statements";
 constexpr std::size_t kMaxOrigins = 2048;
+constexpr std::size_t kMaxShownBytes = 1024;
 
-const Type* result_of(const Script& script) {
-  if (script.statements.empty()) return nullptr;
+std::optional<Type> result_of(const Script& script) {
+  if (script.statements.empty()) return std::nullopt;
   const Statement& last = script.statements.back();
-  if (last.kind == Statement::Kind::kCall && last.action->returns) return &last.action->result;
+  if (last.kind == Statement::Kind::kCall && last.action->returns) return last.action->result;
   if (last.kind == Statement::Kind::kReturn && !last.operands.empty() && last.operands.front()) {
-    return &last.operands.front()->type;
+    return last.operands.front()->type;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -47,35 +51,89 @@ Result<JournalledWorld> JournalledWorld::fork(const std::string& id, const Role*
   return copy;
 }
 
+Result<JournalledWorld> JournalledWorld::rewound(const Store& store, const std::string& id, const std::string& branch,
+                                                 const Moment& moment) {
+  const auto session = store.session(id);
+  if (!session) return session.error();
+  const auto entries = store.journal(moment.session);
+  if (!entries) return entries.error();
+  const SessionSetup& setup = session->setup;
+  auto simulation = Simulation::create(simulation_.program(), {setup.tolerance, setup.seed, setup.settings});
+  if (!simulation) return simulation.error();
+  auto recorder = recorder_->branch(branch);
+  if (!recorder) return recorder.error();
+
+  JournalledWorld earlier(std::move(*simulation), std::move(*recorder));
+  Result<void> done =
+      earlier.follow(std::span(*entries).first(std::min(moment.journal, std::ssize(*entries))), moment.time);
+  if (done) done = store.switch_to(id, branch, moment);
+  if (!done) {
+    std::ignore = store.remove(branch);
+    return done.error();
+  }
+  // Only its last row is at stake.
+  std::ignore = close();
+  for (auto& [script, origin] : earlier.origins_) {
+    const auto known = origins_.find(script);
+    if (known != origins_.end() && known->second.statements == origin.statements) origin.role = known->second.role;
+  }
+  for (FrameLog& fresh : earlier.logs_) fresh.succeed(log(fresh.role()));
+  return earlier;
+}
+
+Result<void> JournalledWorld::follow(std::span<const JournalEntry> entries, double end) {
+  const auto move = [this](double until) {
+    advance(approach(until));
+    return must_save() ? save() : Result<void>{};
+  };
+  const auto obey = [this](const JournalEntry& entry) -> Result<void> {
+    if (entry.kind == JournalEntry::Kind::kCancel) {
+      const Result<void> cancelled = cancel(entry);
+      return !cancelled && cancelled.error().reason == Reason::kStorage ? cancelled : Result<void>{};
+    }
+    const auto id = entry.kind == JournalEntry::Kind::kStatements ? start(entry, nullptr) : demonstrate(entry, nullptr);
+    return id ? Result<void>{} : id.error();
+  };
+  if (auto played = play({simulation_, move, obey}, entries, end); !played) return played;
+  return save();
+}
+
 Result<ActionId> JournalledWorld::start(const std::string& statements, const std::string& runner, const Role* role) {
+  return start({.runner = runner, .source = kSourceName, .text = statements}, role);
+}
+
+Result<ActionId> JournalledWorld::start(const JournalEntry& entry, const Role* role) {
   const auto script =
-      check_statements(simulation_.program(), {kSourceName, statements}, simulation_.added_parts(), role);
+      check_statements(simulation_.program(), {entry.source, entry.text}, simulation_.added_parts(), role);
   if (!script) return script.error();
-  if (auto kept = journal({.runner = runner, .source = kSourceName, .text = for_replay(**script).text}); !kept)
-    return kept.error();
-  const ActionId id = simulation_.start(*script, runner);
-  note_script(id, role, result_of(**script));
+  JournalEntry embodied = entry;
+  embodied.text = for_replay(**script).text;
+  if (auto kept = journal(std::move(embodied)); !kept) return kept.error();
+  const ActionId id = simulation_.start(*script, entry.runner);
+  note_script(id, {role, result_of(**script), entry.text.size() <= kMaxShownBytes ? entry.text : ""});
   observe(true, id);
   return id;
 }
 
 Result<ActionId> JournalledWorld::start_demonstration(const std::string& runner, const Role* role) {
-  const std::shared_ptr<const Program>& program = simulation_.program();
-  if (!check_within(role, {.program = program, .statements = program->scenario->script}))
-    return not_allowed(role, "do all that the demonstration does");
-  if (auto kept = journal({.kind = JournalEntry::Kind::kDemonstration, .runner = runner}); !kept) return kept.error();
-  const ActionId id = simulation_.start_demonstration(runner);
-  note_script(id, role, nullptr);
+  if (!may_demonstrate(role, simulation_.program())) return not_allowed(role, "do all that the demonstration does");
+  return demonstrate({.kind = JournalEntry::Kind::kDemonstration, .runner = runner}, role);
+}
+
+Result<ActionId> JournalledWorld::demonstrate(const JournalEntry& entry, const Role* role) {
+  if (auto kept = journal(entry); !kept) return kept.error();
+  const ActionId id = simulation_.start_demonstration(entry.runner);
+  note_script(id, {role});
   observe(true, id);
   return id;
 }
 
-void JournalledWorld::note_script(ActionId id, const Role* role, const Type* result) {
+void JournalledWorld::note_script(ActionId id, Origin origin) {
   if (origins_.size() >= kMaxOrigins + scripts_.size()) {
     origins_.erase(std::ranges::find_if(
         origins_, [&](const auto& entry) { return std::ranges::find(scripts_, entry.first) == scripts_.end(); }));
   }
-  origins_[id] = {role, result != nullptr ? std::optional(*result) : std::nullopt};
+  origins_[id] = std::move(origin);
 }
 
 bool JournalledWorld::knows_of(const Role* role, const ActionInfo& action) const {
@@ -88,10 +146,12 @@ bool JournalledWorld::knows_of(const Role* role, const ActionInfo& action) const
 Result<void> JournalledWorld::cancel(ActionId id) {
   const std::optional<ActionInfo> action = simulation_.action(id);
   if (!action || action->state != ActionState::kRunning) return {};
-  if (auto kept = journal({.kind = JournalEntry::Kind::kCancel, .runner = action->runner, .action = id}); !kept) {
-    return kept;
-  }
-  Result<void> cancelled = simulation_.cancel(id);
+  return cancel({.kind = JournalEntry::Kind::kCancel, .runner = action->runner, .action = id});
+}
+
+Result<void> JournalledWorld::cancel(const JournalEntry& entry) {
+  if (auto kept = journal(entry); !kept) return kept;
+  Result<void> cancelled = simulation_.cancel(entry.action);
   observe(true);
   return cancelled;
 }
@@ -113,7 +173,10 @@ Result<v1::Action> JournalledWorld::action(ActionId id, const Role* role) const 
   const std::optional<ActionInfo> action = simulation_.action(id);
   if (!action || !knows_of(role, *action))
     return Error{Reason::kActionNotFound, fmt::format("there is no action {}, or it ended long ago", id)};
-  return to_message(as_seen_by(role, *action), result_type(*action, role));
+  v1::Action message = to_message(as_seen_by(role, *action), result_type(*action, role));
+  if (const auto origin = origins_.find(id); origin != origins_.end())
+    message.set_statements(origin->second.statements);
+  return message;
 }
 
 bool JournalledWorld::running(ActionId id) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ class JournalledWorld {
   JournalledWorld(Simulation simulation, std::optional<Recorder> recorder);
   /// A copy that is stored, if this one is, as the session `id` with that default role.
   Result<JournalledWorld> fork(const std::string& id, const Role* role);
+  /// The stored session `id` as it was at a moment, run and stored anew. This world's record is then closed, under the
+  /// id `branch`, so drop this world. If it fails, nothing has changed.
+  Result<JournalledWorld> rewound(const Store& store, const std::string& id, const std::string& branch,
+                                  const Moment& moment);
 
   const Simulation& simulation() const { return simulation_; }
   double time() const { return simulation_.time(); }
@@ -45,6 +50,8 @@ class JournalledWorld {
   v1::Frame frame(const Role* role, const v1::Selection& selection, std::uint64_t after);
 
   bool stored() const { return recorder_.has_value(); }
+  /// Of a stored one.
+  std::int64_t journal_size() const { return recorder_->journal_size(); }
   /// Whether events or values wait to be stored, and whether so many do that it should be now.
   bool unsaved() const { return unsaved_; }
   bool must_save() const { return recorder_ && recorder_->full(); }
@@ -56,13 +63,18 @@ class JournalledWorld {
   struct Origin {
     const Role* role = nullptr;
     std::optional<Type> result;
+    std::string statements;  ///< Empty if they are very long.
   };
 
   Result<void> journal(JournalEntry entry);
   /// `news` says that watchers who see everything should hear at once. `started` is the script that the change began,
   /// if any.
   void observe(bool news, ActionId started = 0);
-  void note_script(ActionId id, const Role* role, const Type* result);
+  Result<void> follow(std::span<const JournalEntry> entries, double end);
+  Result<ActionId> start(const JournalEntry& entry, const Role* role);
+  Result<ActionId> demonstrate(const JournalEntry& entry, const Role* role);
+  Result<void> cancel(const JournalEntry& entry);
+  void note_script(ActionId id, Origin origin);
   bool knows_of(const Role* role, const ActionInfo& action) const;
   const Type* result_type(const ActionInfo& action, const Role* role) const;
 

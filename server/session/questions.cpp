@@ -46,7 +46,8 @@ Result<Question> question_of(const v1::CognitiveAction& action, const Simulation
     case v1::CognitiveAction::kWhatIf:
       return Question{.kind = Kind::kWhatIf,
                       .alternatives = {action.what_if().alternatives().begin(), action.what_if().alternatives().end()},
-                      .duration = action.what_if().duration()};
+                      .duration = action.what_if().duration(),
+                      .traced = {action.what_if().traced().begin(), action.what_if().traced().end()}};
     case v1::CognitiveAction::kNext:
       return Question{.kind = Kind::kNext};
     case v1::CognitiveAction::kHowTo:

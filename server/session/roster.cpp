@@ -33,7 +33,8 @@ Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, cons
   for (const auto& [id, member] : members_) taken.insert(member.participant.name());
   for (const ActionInfo& action : simulation.running_actions()) taken.insert(action.runner);
   std::string name = wanted;
-  for (int number = 2; taken.contains(name); ++number) name = fmt::format("{} {}", wanted, number);
+  for (int number = 2; taken.contains(name) || name.ends_with(kDetached); ++number)
+    name = fmt::format("{} {}", wanted, number);
 
   v1::Participant participant;
   participant.set_id(unguessable_id());
@@ -104,6 +105,19 @@ std::vector<std::string> Roster::names() const {
   for (const auto& [id, member] : members_) names.push_back(member.participant.name());
   std::ranges::sort(names);
   return names;
+}
+
+v1::Attendance Roster::attendance() const {
+  v1::Attendance attendance;
+  for (const auto& [id, member] : members_) {
+    v1::Attendance::Attendee& attendee = *attendance.add_attendees();
+    attendee.set_name(member.participant.name());
+    attendee.set_role(member.participant.role());
+    attendee.set_body(member.participant.body());
+  }
+  std::sort(attendance.mutable_attendees()->pointer_begin(), attendance.mutable_attendees()->pointer_end(),
+            [](const auto* one, const auto* other) { return one->name() < other->name(); });
+  return attendance;
 }
 
 std::vector<v1::Participant> Roster::gone(WallTime now) const {

@@ -12,6 +12,8 @@ namespace isqs {
 
 /// The runner of what is done with no participant.
 inline constexpr const char* kAnonymous = "anonymous";
+/// Ends the runner of what is to outlast its participant, since actions are released by name.
+inline constexpr const char* kDetached = " (detached)";
 
 /// Who takes part in a session, and who has gone.
 ///
@@ -37,6 +39,7 @@ class Roster {
   /// It has the participant's body.
   const Role* role(const std::string& id) const;
   std::vector<std::string> names() const;
+  v1::Attendance attendance() const;
 
   std::vector<v1::Participant> gone(WallTime now) const;
   WallTime next_departure() const;

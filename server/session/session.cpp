@@ -7,6 +7,7 @@
 #include "session/inspection.hpp"
 #include "session/messages.hpp"
 #include "session/statement_text.hpp"
+#include "session/submit.hpp"
 
 namespace isqs {
 namespace {
@@ -21,31 +22,21 @@ Reply<Empty> refusals_to(const Reply<T>& reply) {
 
 }  // namespace
 
-std::shared_ptr<Session> Session::start(ThreadPool& pool, v1::Session identity, JournalledWorld world,
+std::shared_ptr<Session> Session::start(ThreadPool& pool, Store store, v1::Session identity, JournalledWorld world,
                                         const v1::Clock& clock) {
-  std::shared_ptr<Session> session(new Session(pool, std::move(identity), std::move(world), clock));
+  std::shared_ptr<Session> session(new Session(pool, std::move(store), std::move(identity), std::move(world), clock));
   session->strand_.post([session] { session->turn(); });
   return session;
 }
 
-Session::Session(ThreadPool& pool, v1::Session identity, JournalledWorld world, const v1::Clock& clock)
+Session::Session(ThreadPool& pool, Store store, v1::Session identity, JournalledWorld world, const v1::Clock& clock)
     : identity_(std::move(identity)),
+      store_(std::move(store)),
       strand_(pool),
       world_(std::move(world)),
       clock_(clock, world_->time(), wall_time()),
       roster_(*find_role(*world_->simulation().program(), identity_.role())),
       finished_(world_->simulation().verdict().has_value()) {}
-
-/// Does `work` on the strand, replies with its result, and then sees to whatever follows from it.
-template <class T, class Work>
-void Session::submit(const std::string& participant, Reply<T> reply, Work work) {
-  strand_.post([this, self = shared_from_this(), participant, reply = std::move(reply), work = std::move(work)] {
-    std::optional<Result<T>> result;
-    const Result<void> admitted = admit(participant, [&] { result.emplace(work()); });
-    reply(admitted ? std::move(*result) : Result<T>(admitted.error()));
-    turn();
-  });
-}
 
 Result<void> Session::admit(const std::string& participant, const Job& work) {
   if (!world_) return ended_;
@@ -83,13 +74,23 @@ void Session::end(Error why, Reply<v1::Session> reply) {
 }
 
 void Session::join(const v1::JoinSessionRequest& request, Reply<v1::Participant> reply) {
-  submit("", std::move(reply), [this, request] {
-    Result<v1::Participant> participant = roster_.join(request, world_->simulation(), wall_time());
-    if (!participant) return participant;
-    if (participant->stepper()) clock_.seat(participant->id());
-    spdlog::info("session {}: {} joined", identity_.id(), quote(participant->name()));
-    return participant;
-  });
+  submit("", std::move(reply), [this, request] { return enrol(request); });
+}
+
+Result<v1::Participant> Session::enrol(const v1::JoinSessionRequest& request) {
+  Result<v1::Participant> participant = roster_.join(request, world_->simulation(), wall_time());
+  if (!participant) return participant;
+  if (participant->stepper()) clock_.seat(participant->id());
+  ++comings_and_goings_;
+  world_->add_news();
+  spdlog::info("session {}: {} joined", identity_.id(), quote(participant->name()));
+  if (!world_->stored()) return participant;
+  // One who only wants to look can do so while the disk is full.
+  if (auto kept = store_.add_attendee(identity_.id(), {participant->name(), participant->role(), participant->body()});
+      !kept) {
+    spdlog::error("session {}: {}", identity_.id(), kept.error().message);
+  }
+  return participant;
 }
 
 void Session::leave(const v1::LeaveSessionRequest& request, Reply<Empty> reply) {
@@ -130,7 +131,7 @@ Result<v1::ActResponse> Session::perform(const v1::ActRequest& request) {
 }
 
 Result<ActionId> Session::start_action(const v1::ActRequest& request) {
-  const std::string runner = roster_.runner(request.participant_id());
+  const std::string runner = roster_.runner(request.participant_id()) + (request.detached() ? kDetached : "");
   const Role* role = roster_.role(request.participant_id());
   if (request.operational().has_demonstrate()) return world_->start_demonstration(runner, role);
   Result<std::string> text = Error{Reason::kInvalidArgument, "the request holds no action"};
@@ -156,7 +157,9 @@ Result<v1::Action> Session::cancel(const v1::CancelActionRequest& request) {
   const Role* role = roster_.role(request.participant_id());
   Result<v1::Action> action = world_->action(request.action_id(), role);
   if (!action || action->state() != v1::Action::RUNNING) return action;
-  if (!does_everything(role) && (!does_anything(role) || action->runner() != roster_.runner(request.participant_id())))
+  const std::string runner = roster_.runner(request.participant_id());
+  const bool own = action->runner() == runner || action->runner() == runner + kDetached;
+  if (!does_everything(role) && (!does_anything(role) || !own))
     return not_allowed(role, "cancel what somebody else runs");
   if (auto cancelled = world_->cancel(request.action_id()); !cancelled) return cancelled.error();
   notice_instant();
@@ -177,6 +180,10 @@ void Session::set_clock(const v1::SetClockRequest& request, Reply<v1::Session> r
 void Session::describe(const v1::DescribeRequest& request, Reply<v1::Description> reply) {
   submit(request.participant_id(), std::move(reply),
          [this, request] { return isqs::describe(world_->simulation(), roster_.role(request.participant_id())); });
+}
+
+void Session::get_schematic(const v1::GetSchematicRequest& request, Reply<v1::Schematic> reply) {
+  submit(request.participant_id(), std::move(reply), [] { return v1::Schematic(); });
 }
 
 void Session::save(Reply<Empty> reply) {
@@ -256,7 +263,8 @@ void Session::attend(Ticket ticket, const v1::InteractRequest::Open& request, Ou
     v1::JoinSessionRequest join;
     join.set_name(request.name());
     join.set_role(request.role());
-    auto participant = known != nullptr ? *known : roster_.join(join, world_->simulation(), wall_time());
+    join.set_body(request.body());
+    auto participant = known != nullptr ? *known : enrol(join);
     if (participant) open_call(ticket, {participant->id(), outlet, known == nullptr});
     return participant;
   });
@@ -316,6 +324,8 @@ Result<void> Session::dismiss(const v1::Participant& participant, bool keep_acti
   }
   clock_.unseat(participant.id());
   roster_.remove(participant.id());
+  ++comings_and_goings_;
+  world_->add_news();
   spdlog::info("session {}: {} has gone", identity_.id(), quote(participant.name()));
   return {};
 }

@@ -32,7 +32,7 @@ struct Fork {
 class Session : public std::enable_shared_from_this<Session> {
  public:
   /// `identity` has what never changes, with a role that the world has. The clock has been through `check_clock`.
-  static std::shared_ptr<Session> start(ThreadPool& pool, v1::Session identity, JournalledWorld world,
+  static std::shared_ptr<Session> start(ThreadPool& pool, Store store, v1::Session identity, JournalledWorld world,
                                         const v1::Clock& clock);
 
   const v1::Session& identity() const { return identity_; }
@@ -51,6 +51,12 @@ class Session : public std::enable_shared_from_this<Session> {
   void cancel_action(const v1::CancelActionRequest& request, Reply<v1::Action> reply);
   void set_clock(const v1::SetClockRequest& request, Reply<v1::Session> reply);
   void describe(const v1::DescribeRequest& request, Reply<v1::Description> reply);
+  void get_schematic(const v1::GetSchematicRequest& request, Reply<v1::Schematic> reply);
+  void create_snapshot(const v1::SnapshotRequest& request, Reply<v1::Snapshot> reply);
+  void delete_snapshot(const v1::SnapshotRequest& request, Reply<Empty> reply);
+  void list_snapshots(const v1::ListSnapshotsRequest& request, Reply<v1::ListSnapshotsResponse> reply);
+  /// `branch` is an unused id for what is left behind.
+  void rewind(const v1::RewindRequest& request, std::string branch, Reply<v1::RewindResponse> reply);
   /// Brings the stored trace up to now.
   void save(Reply<Empty> reply);
 
@@ -91,12 +97,13 @@ class Session : public std::enable_shared_from_this<Session> {
     Reply<v1::AdvanceResponse> reply;
   };
 
-  Session(ThreadPool& pool, v1::Session identity, JournalledWorld world, const v1::Clock& clock);
+  Session(ThreadPool& pool, Store store, v1::Session identity, JournalledWorld world, const v1::Clock& clock);
 
   // Requests, in session.cpp.
   template <class T, class Work>
   void submit(const std::string& participant, Reply<T> reply, Work work);
   Result<void> admit(const std::string& participant, const Job& work);
+  Result<v1::Participant> enrol(const v1::JoinSessionRequest& request);
   Result<v1::ActResponse> perform(const v1::ActRequest& request);
   Result<ActionId> start_action(const v1::ActRequest& request);
   Result<v1::Action> cancel(const v1::CancelActionRequest& request);
@@ -112,6 +119,10 @@ class Session : public std::enable_shared_from_this<Session> {
 
   // In questions.cpp.
   Result<void> begin_question(Ticket ticket, const v1::ActRequest& request, const Reply<v1::ActResponse>& reply);
+
+  // In station.cpp.
+  Result<void> admit_to_station(const std::string& participant);
+  void take_over(JournalledWorld world);
 
   // Time, in turn.cpp.
   void turn();
@@ -131,6 +142,7 @@ class Session : public std::enable_shared_from_this<Session> {
   void set_alarm();
 
   const v1::Session identity_;
+  const Store store_;
   Strand strand_;
   std::atomic<Ticket> last_ticket_ = 0;
 
@@ -147,6 +159,8 @@ class Session : public std::enable_shared_from_this<Session> {
   std::map<Ticket, Advance> advances_;
   std::map<Ticket, Watcher> watchers_;
 
+  int rewinds_ = 0;
+  std::uint64_t comings_and_goings_ = 1;
   bool finished_ = false;
   bool turn_posted_ = false;
   WallTime last_turn_;

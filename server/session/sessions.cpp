@@ -6,6 +6,7 @@
 #include <latch>
 #include <random>
 
+#include "session/authoring.hpp"
 #include "session/blueprint.hpp"
 #include "session/messages.hpp"
 #include "session/trace_pages.hpp"
@@ -34,6 +35,7 @@ v1::Session to_message(const StoredSession& stored) {
   message.set_parent_id(stored.parent);
   message.set_forked_at(stored.forked_at);
   message.set_role(stored.setup.role);
+  message.set_branch_of(stored.branch_of);
   return message;
 }
 
@@ -50,17 +52,18 @@ Sessions::~Sessions() {
 }
 
 template <class T, class Work>
-void Sessions::in_background(Reply<T> reply, Work work) {
-  pool_.post([reply = std::move(reply), work = std::move(work)] {
-    reply([&]() -> Result<T> {
-      try {
-        return work();
-      } catch (const std::exception& fault) {
-        spdlog::error("internal error: {}", fault.what());
-        return Error{Reason::kInternal, std::string("internal error: ") + fault.what()};
-      }
-    }());
-  });
+void Sessions::in_background(Reply<T> reply, Work work, Length length) {
+  (pool_.*(length == Length::kLong ? &ThreadPool::post_aside : &ThreadPool::post))(
+      [reply = std::move(reply), work = std::move(work)] {
+        reply([&]() -> Result<T> {
+          try {
+            return work();
+          } catch (const std::exception& fault) {
+            spdlog::error("internal error: {}", fault.what());
+            return Error{Reason::kInternal, std::string("internal error: ") + fault.what()};
+          }
+        }());
+      });
 }
 
 /// The time in milliseconds and some chance, in Crockford's base 32: short enough to type, and in order of making.
@@ -113,9 +116,17 @@ Result<v1::Session> Sessions::open(v1::Session identity, JournalledWorld world, 
 
   const std::scoped_lock lock(mutex_);
   if (shutting_down_) return shutting_down();
-  running_.emplace(summary.id(), Session::start(pool_, std::move(identity), std::move(world), clock));
+  running_.emplace(summary.id(), Session::start(pool_, store_, std::move(identity), std::move(world), clock));
   spdlog::info("session {}: made of {}", summary.id(), quote(summary.scenario()));
   return summary;
+}
+
+void Sessions::list_scenarios(const v1::ListScenariosRequest&, Reply<v1::ListScenariosResponse> reply) {
+  in_background(std::move(reply), isqs::list_scenarios);
+}
+
+void Sessions::check_source(const v1::Source& source, Reply<v1::CheckSourceResponse> reply) {
+  in_background(std::move(reply), [source] { return isqs::check_source(source); }, Length::kLong);
 }
 
 void Sessions::create(const v1::CreateSessionRequest& request, Reply<v1::Session> reply) {
@@ -235,17 +246,26 @@ void Sessions::remove(const v1::DeleteSessionRequest& request, Reply<Empty> repl
   });
 }
 
+void Sessions::rewind(const v1::RewindRequest& request, Reply<v1::RewindResponse> reply) {
+  const auto session = find(request.session_id());
+  if (!session) return reply(session.error());
+  (*session)->rewind(request, new_id(), std::move(reply));
+}
+
 template <class T, class Read>
-void Sessions::read_trace(const std::string& id, Reply<T> reply, const Read& read) {
-  const auto once_saved = [this, id, reply = std::move(reply), read](const Result<Empty>& saved) {
+void Sessions::read_trace(const std::string& id, Reply<T> reply, const Read& read, Length length) {
+  const auto once_saved = [this, id, reply = std::move(reply), read, length](const Result<Empty>& saved) {
     // A session that has ended meanwhile has nothing more to save.
     const bool over =
         !saved && (saved.error().reason == Reason::kSessionEnded || saved.error().reason == Reason::kInternal);
     if (!saved && !over) return reply(saved.error());
-    in_background(reply, [this, id, read]() -> Result<T> {
-      if (const Result<v1::Session> session = stored(id); !session) return session.error();
-      return read();
-    });
+    in_background(
+        reply,
+        [this, id, read]() -> Result<T> {
+          if (const Result<v1::Session> session = stored(id); !session) return session.error();
+          return read();
+        },
+        length);
   };
   if (const auto session = running(id)) return session->save(once_saved);
   once_saved(Empty{});
@@ -259,7 +279,26 @@ void Sessions::list_samples(const v1::ListSamplesRequest& request, Reply<v1::Lis
   read_trace(request.session_id(), std::move(reply), [this, request] { return isqs::list_samples(store_, request); });
 }
 
+void Sessions::list_journal(const v1::ListJournalRequest& request, Reply<v1::ListJournalResponse> reply) {
+  read_trace(request.session_id(), std::move(reply), [this, request] { return isqs::list_journal(store_, request); });
+}
+
+void Sessions::review(const v1::ReviewRequest& request, Reply<v1::ReviewResponse> reply) {
+  read_trace(
+      request.session_id(), std::move(reply), [this, request] { return reviews_.review(request); }, Length::kLong);
+}
+
+void Sessions::debrief(const v1::GetDebriefRequest& request, Reply<v1::Debrief> reply) {
+  read_trace(
+      request.session_id(), std::move(reply), [this, request] { return reviews_.debrief(request); }, Length::kLong);
+}
+
+void Sessions::picture(const std::string& id, const std::string& role, Reply<std::string> reply) {
+  read_trace(id, std::move(reply), [this, id, role] { return reviews_.picture(id, role); }, Length::kLong);
+}
+
 void Sessions::shut_down() {
+  reviews_.stop();
   Running sessions;
   {
     const std::scoped_lock lock(mutex_);

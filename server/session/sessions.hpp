@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "session/reviews.hpp"
 #include "session/session.hpp"
 #include "store/store.hpp"
 
@@ -16,31 +17,40 @@ namespace isqs {
 /// Any thread may call it. Calls that take a reply return at once.
 class Sessions {
  public:
-  explicit Sessions(Store store) : store_(std::move(store)) {}
+  explicit Sessions(Store store) : store_(std::move(store)), reviews_(store_) {}
   ~Sessions();
 
   /// A running one. It fails with `kSessionEnded` for one that is only stored.
   Result<std::shared_ptr<Session>> find(const std::string& id);
 
+  void list_scenarios(const v1::ListScenariosRequest& request, Reply<v1::ListScenariosResponse> reply);
+  void check_source(const v1::Source& source, Reply<v1::CheckSourceResponse> reply);
   void create(const v1::CreateSessionRequest& request, Reply<v1::Session> reply);
   void get(const v1::GetSessionRequest& request, Reply<v1::Session> reply);
   void list(const v1::ListSessionsRequest& request, Reply<v1::ListSessionsResponse> reply);
   void fork(const v1::ForkSessionRequest& request, Reply<v1::Session> reply);
   void end(const v1::EndSessionRequest& request, Reply<v1::Session> reply);
   void remove(const v1::DeleteSessionRequest& request, Reply<Empty> reply);
+  void rewind(const v1::RewindRequest& request, Reply<v1::RewindResponse> reply);
   void list_events(const v1::ListEventsRequest& request, Reply<v1::ListEventsResponse> reply);
   void list_samples(const v1::ListSamplesRequest& request, Reply<v1::ListSamplesResponse> reply);
+  void list_journal(const v1::ListJournalRequest& request, Reply<v1::ListJournalResponse> reply);
+  void review(const v1::ReviewRequest& request, Reply<v1::ReviewResponse> reply);
+  void debrief(const v1::GetDebriefRequest& request, Reply<v1::Debrief> reply);
+  /// The schematic as it stands, in SVG.
+  void picture(const std::string& id, const std::string& role, Reply<std::string> reply);
 
   /// Ends every session, and waits until their traces are closed. No more are made.
   void shut_down();
 
  private:
+  enum class Length : std::uint8_t { kShort, kLong };
   using Running = std::map<std::string, std::shared_ptr<Session>>;
 
   template <class T, class Work>
-  void in_background(Reply<T> reply, Work work);
+  void in_background(Reply<T> reply, Work work, Length length = Length::kShort);
   template <class T, class Read>
-  void read_trace(const std::string& id, Reply<T> reply, const Read& read);
+  void read_trace(const std::string& id, Reply<T> reply, const Read& read, Length length = Length::kShort);
 
   std::string new_id();
   std::shared_ptr<Session> running(const std::string& id);
@@ -49,6 +59,7 @@ class Sessions {
   Result<v1::ListSessionsResponse> page(const v1::ListSessionsRequest& request);
 
   Store store_;
+  Reviews reviews_;
   ThreadPool pool_;
   std::mutex mutex_;
   Running running_;

@@ -41,31 +41,33 @@ ThreadPool::ThreadPool() : state_(std::make_unique<State>()) {}
 ThreadPool::~ThreadPool() = default;
 
 void ThreadPool::post(Job job) { asio::post(state_->threads, std::move(job)); }
+
+void ThreadPool::post_aside(Job job) {
+  asio::post(state_->aside, [job = std::move(job)] {
+    give_way();
+    job();
+  });
+}
+
 void ThreadPool::join() {
   state_->aside.join();
   state_->threads.join();
 }
 
 struct Strand::State {
-  State(asio::thread_pool& threads, asio::thread_pool& others)
-      : strand(threads.get_executor()), timer(strand), aside(others) {}
+  State(asio::thread_pool& threads, ThreadPool& owner) : strand(threads.get_executor()), timer(strand), pool(owner) {}
 
   asio::strand<asio::thread_pool::executor_type> strand;
   asio::steady_timer timer;
-  asio::thread_pool& aside;
+  ThreadPool& pool;
 };
 
-Strand::Strand(ThreadPool& pool) : state_(std::make_unique<State>(pool.state_->threads, pool.state_->aside)) {}
+Strand::Strand(ThreadPool& pool) : state_(std::make_unique<State>(pool.state_->threads, pool)) {}
 Strand::~Strand() = default;
 
 void Strand::post(Job job) { asio::post(state_->strand, std::move(job)); }
 
-void Strand::post_aside(Job job) {
-  asio::post(state_->aside, [job = std::move(job)] {
-    give_way();
-    job();
-  });
-}
+void Strand::post_aside(Job job) { state_->pool.post_aside(std::move(job)); }
 
 void Strand::set_alarm(WallTime time, Job job) {
   state_->timer.expires_at(time);

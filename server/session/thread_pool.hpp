@@ -16,6 +16,8 @@ class ThreadPool {
   ~ThreadPool();
 
   void post(Job job);
+  /// Runs a long job on threads that no strand needs, and that give way to those which one does.
+  void post_aside(Job job);
   /// Waits until there is nothing left to do, and no alarm is set.
   void join();
 
@@ -33,7 +35,7 @@ class Strand {
   ~Strand();
 
   void post(Job job);
-  /// Runs a long job outside the strand, on threads that no strand needs and that give way to those which one does.
+  /// As the pool does.
   void post_aside(Job job);
   /// Takes the place of any earlier alarm; `kNever` only clears it. Call it from one of the strand's jobs.
   void set_alarm(WallTime time, Job job);

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "session/messages.hpp"
+#include "store/schema.hpp"
 #include "store/view.hpp"
 
 namespace isqs {
@@ -89,6 +90,30 @@ Result<v1::ListEventsResponse> list_events(const Store& store, const v1::ListEve
     return true;
   };
   if (auto read = view->events(sequence, add_event); !read) return read.error();
+  return response;
+}
+
+Result<v1::ListJournalResponse> list_journal(const Store& store, const v1::ListJournalRequest& request) {
+  const Result<int> size = page_size(request.page_size(), kUsualPage, kLargestPage);
+  if (!size) return size.error();
+  std::size_t next = 0;
+  if (!request.page_token().empty() && !parse(request.page_token(), next)) return bad_token();
+  const auto view = StoredView::open(store, request.session_id(), request.role());
+  if (!view) return view.error();
+  const auto journal = view->journal();
+  if (!journal) return journal.error();
+
+  v1::ListJournalResponse response;
+  for (; next < journal->size() && response.entries_size() < *size; ++next) {
+    const JournalEntry& entry = (*journal)[next];
+    v1::JournalEntry& added = *response.add_entries();
+    added.set_time(entry.time);
+    added.set_kind(std::string(kJournalKinds[static_cast<std::size_t>(entry.kind)]));
+    added.set_runner(entry.runner);
+    added.set_text(entry.text);
+    added.set_action_id(entry.action);
+  }
+  if (next < journal->size()) response.set_next_page_token(std::to_string(next));
   return response;
 }
 

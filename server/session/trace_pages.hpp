@@ -9,6 +9,7 @@ namespace isqs {
 Result<int> page_size(int asked, int usual, int most);
 
 Result<v1::ListEventsResponse> list_events(const Store& store, const v1::ListEventsRequest& request);
+Result<v1::ListJournalResponse> list_journal(const Store& store, const v1::ListJournalRequest& request);
 Result<v1::ListSamplesResponse> list_samples(const Store& store, const v1::ListSamplesRequest& request);
 
 }  // namespace isqs

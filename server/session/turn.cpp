@@ -153,6 +153,7 @@ void Session::fail_advances(const Error& why) {
 
 v1::Frame Session::with_clock(v1::Frame frame) const {
   *frame.mutable_clock() = clock_.settings();
+  frame.set_rewinds(rewinds_);
   return frame;
 }
 
@@ -162,6 +163,7 @@ void Session::publish() {
     if (watcher.due(*world_) > now) continue;
     std::optional<v1::Frame> frame = watcher.next_frame(*world_, now);
     if (!frame) continue;
+    if (watcher.catch_up(comings_and_goings_) || frame->full()) *frame->mutable_attendance() = roster_.attendance();
     calls_.at(ticket).outlet.send(with_clock(std::move(*frame)), [weak = weak_from_this(), sent = ticket] {
       if (const auto self = weak.lock()) self->strand_.post([self, sent] { self->frame_sent(sent); });
     });

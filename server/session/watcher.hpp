@@ -26,6 +26,11 @@ class Watcher {
   std::optional<v1::Frame> next_frame(JournalledWorld& world, WallTime now);
   void sent() { sending_ = false; }
 
+  /// Whether it has yet to hear of the latest of so many comings and goings. From now on it has heard.
+  bool catch_up(std::uint64_t comings_and_goings) {
+    return std::exchange(comings_and_goings_, comings_and_goings) != comings_and_goings;
+  }
+
   WallSpan period() const { return period_; }
 
  private:
@@ -37,6 +42,7 @@ class Watcher {
   std::vector<std::pair<std::string, RegisteredCondition>> conditions_;
   std::deque<v1::Notice> notices_;
   std::uint64_t last_frame_ = 0;
+  std::uint64_t comings_and_goings_ = 0;
   double last_time_ = 0;
   std::optional<WallTime> last_sent_;
   bool sending_ = false;

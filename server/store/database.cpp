@@ -16,6 +16,22 @@ Error not_ours(const std::string& path) {
   return {Reason::kStorage, fmt::format("{} is not an isqs database, and was left as it is", path)};
 }
 
+/// What makes an earlier version look like this one to a reader.
+std::string disguise(std::int64_t version) {
+  std::string tables;
+  std::string sessions;
+  std::string events;
+  for (const Migration& migration : std::span(kMigrations).subspan(version - 1)) {
+    tables += migration.empty_tables;
+    sessions += migration.session_columns;
+    events += migration.event_columns;
+  }
+  return fmt::format(
+      "{} CREATE TEMP VIEW sessions AS SELECT *{} FROM main.sessions; "
+      "CREATE TEMP VIEW events AS SELECT *{} FROM main.events",
+      tables, sessions, events);
+}
+
 }  // namespace
 
 Result<std::shared_ptr<Database>> Database::open(const std::string& path, Access access) {
@@ -66,13 +82,16 @@ Result<void> Database::adopt(Access access) {
                              path_, *version, kSchemaVersion)};
   }
   if (version == kSchemaVersion) return {};
-  return access == Access::kRead ? execute(kRolesDisguise) : migrate();
+  return access == Access::kRead ? execute(disguise(*version).c_str()) : migrate();
 }
 
 Result<void> Database::migrate() {
   SqlTransaction transaction(*this, Access::kWrite);
   // Another server may have got there first.
-  if (transaction.execute("PRAGMA user_version") == 1) transaction.execute_all(kRolesMigration);
+  for (auto version = transaction.execute("PRAGMA user_version").value_or(kSchemaVersion); version < kSchemaVersion;) {
+    transaction.execute_all(kMigrations.at(version - 1).change);
+    transaction.execute_all(fmt::format("PRAGMA user_version = {}", ++version).c_str());
+  }
   return transaction.commit();
 }
 

@@ -73,6 +73,12 @@ Result<Recorder> Recorder::fork(const std::string& id, const std::string& role) 
                                                 .next_tick = state_->next_tick}));
 }
 
+Result<Recorder> Recorder::branch(const std::string& id) const {
+  auto writer = state_->writer.branch(id);
+  if (!writer) return writer.error();
+  return Recorder(std::make_unique<State>(State{std::move(*writer), state_->sampling}));
+}
+
 Result<void> Recorder::journal(const Simulation& simulation, JournalEntry entry) {
   entry.time = state_->time = simulation.time();
   entry.stopped = simulation.stopped().has_value();
@@ -111,6 +117,8 @@ void Recorder::observe(const Simulation& simulation, std::span<const Event> even
   if (at_tick || acted || !events.empty()) state.add_present_row(simulation);
   for (const Event& event : events) state.writer.add(event);
 }
+
+std::int64_t Recorder::journal_size() const { return state_->writer.journal_size(); }
 
 bool Recorder::full() const { return state_->writer.full(); }
 

@@ -29,6 +29,8 @@ class Recorder {
                                  const SessionSetup& setup);
   /// Stores a session whose simulation is a copy, made now, of this one's. Call its `observe` next, with no events.
   Result<Recorder> fork(const std::string& id, const std::string& role = "instructor");
+  /// Stores a branch, whose simulation is this one's made anew. Call its `observe` next, with the events of time 0.
+  Result<Recorder> branch(const std::string& id) const;
 
   Recorder(Recorder&& other) noexcept;
   Recorder& operator=(Recorder&& other) noexcept;
@@ -43,6 +45,7 @@ class Recorder {
   /// Call it after each of those calls, also one that failed, with all the events that it caused.
   void observe(const Simulation& simulation, std::span<const Event> events);
 
+  std::int64_t journal_size() const;
   /// Whether so much is waiting that it is time to `flush`.
   bool full() const;
   /// Commits what is waiting. Call it when `full`, when the clock pauses, and about once a second of real time.

@@ -38,6 +38,30 @@ struct StoredSession {
   std::string parent;
   double forked_at = 0;
   std::int64_t inherited = 0;  ///< How many journal entries are its parent's.
+
+  // A rewind leaves what the session had been as a branch, under a new id.
+  std::string branch_of;
+  double rewound_to = 0;
+  std::int64_t record = 0;  ///< It changes when the session is rewound.
+};
+
+/// A place in the course of a stored session.
+struct Moment {
+  std::string session;
+  double time = 0;
+  std::int64_t journal = 0;  ///< How many entries had been made.
+};
+
+struct Snapshot {
+  std::string name;
+  Moment moment;
+};
+
+/// Somebody who has joined a session.
+struct Attendee {
+  std::string name;
+  std::string role;
+  std::string body;
 };
 
 /// One call that changed a simulation.
@@ -53,6 +77,7 @@ struct JournalEntry {
   // The recorder fills these in.
   double time = 0;
   bool stopped = false;  ///< The world had stopped.
+  std::string created;   ///< In UTC. It is now, unless given.
 };
 
 /// The sampled variables at one moment.

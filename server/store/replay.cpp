@@ -7,6 +7,7 @@
 #include <limits>
 #include <tuple>
 
+#include "store/past.hpp"
 #include "store/sampler.hpp"
 
 namespace isqs {
@@ -99,18 +100,8 @@ class Replay {
   }
 
   bool apply(const JournalEntry& entry) {
-    if (entry.kind == JournalEntry::Kind::kCancel) {
-      // One that is refused was refused the first time too.
-      std::ignore = simulation_.cancel(entry.action);
-    } else if (entry.kind == JournalEntry::Kind::kDemonstration) {
-      simulation_.start_demonstration(entry.runner);
-    } else {
-      const auto script =
-          check_statements(simulation_.program(), {entry.source, entry.text}, simulation_.added_parts());
-      if (!script) {
-        return differ(fmt::format("journal entry {} is refused:\n{}", report_.entries + 1, script.error().message));
-      }
-      simulation_.start(*script, entry.runner);
+    if (const Result<void> obeyed = obey(simulation_, entry); !obeyed) {
+      return differ(fmt::format("journal entry {} is refused:\n{}", report_.entries + 1, obeyed.error().message));
     }
     return compare_events();
   }
@@ -191,22 +182,11 @@ class Replay {
 }  // namespace
 
 Result<ReplayReport> replay(const Store& store, std::string_view id) {
-  auto session = store.session(id);
-  if (!session) return session.error();
-  auto journal = store.journal(id);
-  if (!journal) return journal.error();
+  const auto past = Past::open(store, std::string(id));
+  if (!past) return past.error();
   const auto variables = store.variables(id);
   if (!variables) return variables.error();
-  const auto sources = store.sources(id);
-  if (!sources) return sources.error();
-
-  const auto model = reload_model(*sources);
-  if (!model) return model.error();
-  if (auto runnable = require_scenario(*model); !runnable) return runnable.error();
-  const SessionSetup& setup = session->setup;
-  auto simulation = Simulation::create(model->program, {setup.tolerance, setup.seed, setup.settings});
-  if (!simulation) return simulation.error();
-  return Replay(store, std::move(*session), std::move(*journal), *variables, std::move(*simulation)).run();
+  return Replay(store, past->session(), past->journal(), *variables, past->start()).run();
 }
 
 }  // namespace isqs

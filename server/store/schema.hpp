@@ -8,7 +8,7 @@ namespace isqs {
 
 /// `isqs` in ASCII.
 inline constexpr std::int64_t kApplicationId = 0x69737173;
-inline constexpr std::int64_t kSchemaVersion = 2;
+inline constexpr std::int64_t kSchemaVersion = 3;
 
 /// How the journal spells each `JournalEntry::Kind`.
 inline constexpr std::array<std::string_view, 3> kJournalKinds = {"statements", "demonstration", "cancel"};
@@ -128,18 +128,52 @@ CREATE TABLE chunks (
 ) STRICT;
 )sql";
 
-/// From version 1 to 2.
-inline constexpr const char* kRolesMigration = R"sql(
+/// The way from one version to the next.
+struct Migration {
+  const char* change;
+  /// Gives one reader the tables that `change` adds, and leaves the file as it is.
+  const char* empty_tables;
+  // The same for the columns that it adds, as they go on from `SELECT *`.
+  std::string_view session_columns;
+  std::string_view event_columns;
+};
+
+/// The first leads from version 1.
+inline constexpr std::array<Migration, kSchemaVersion - 1> kMigrations = {{
+    {R"sql(
 ALTER TABLE sessions ADD COLUMN role TEXT NOT NULL DEFAULT 'instructor' /* of the clients that name none */;
 ALTER TABLE events ADD COLUMN points REAL NOT NULL DEFAULT 0 /* of a score */;
 ALTER TABLE events ADD COLUMN open_detail TEXT NOT NULL DEFAULT '' /* what any role is told of a failure */;
-PRAGMA user_version = 2;
-)sql";
+)sql",
+     "", ", 'instructor' AS role", ", 0.0 AS points, '' AS open_detail"},
 
-/// Makes version 1 look like 2 to one reader, and leaves the file as it is.
-inline constexpr const char* kRolesDisguise = R"sql(
-CREATE TEMP VIEW sessions AS SELECT *, 'instructor' AS role FROM main.sessions;
-CREATE TEMP VIEW events AS SELECT *, 0.0 AS points, '' AS open_detail FROM main.events;
-)sql";
+    {R"sql(
+ALTER TABLE sessions ADD COLUMN branch_of TEXT /* the id of the session that left this one behind by rewinding */;
+ALTER TABLE sessions ADD COLUMN rewound_to REAL /* the time to which that went */;
+CREATE INDEX sessions_by_branch ON sessions (branch_of) WHERE branch_of IS NOT NULL;
+
+CREATE TABLE snapshots (
+  number  INTEGER PRIMARY KEY,
+  owner   TEXT NOT NULL,                                          -- the id of the session that can go back to it
+  name    TEXT NOT NULL,
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, -- that session, or the branch in which it lies
+  time    REAL NOT NULL,
+  journal INTEGER NOT NULL,                                       -- how many entries had been made
+  UNIQUE (owner, name)
+) STRICT;
+CREATE INDEX snapshots_by_session ON snapshots (session);
+
+CREATE TABLE attendees (
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  name    TEXT NOT NULL,
+  role    TEXT NOT NULL,
+  body    TEXT NOT NULL,
+  PRIMARY KEY (session, name, role, body)
+) STRICT, WITHOUT ROWID;
+)sql",
+     "CREATE TEMP TABLE snapshots (number, owner, name, session, time, journal);"
+     "CREATE TEMP TABLE attendees (session, name, role, body);",
+     ", NULL AS branch_of, NULL AS rewound_to", ""},
+}};
 
 }  // namespace isqs

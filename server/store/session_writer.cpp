@@ -27,6 +27,16 @@ void require_new(SqlTransaction& transaction, const std::string& id) {
   }
 }
 
+void copy_setup(SqlTransaction& transaction, std::int64_t from, std::int64_t to) {
+  for (const char* copy : {
+           "INSERT INTO imports SELECT ?, number, importer, name, bundled, source FROM imports WHERE session = ?",
+           "INSERT INTO settings SELECT ?, number, name, value FROM settings WHERE session = ?",
+           "INSERT INTO sample_requests SELECT ?, number, path FROM sample_requests WHERE session = ?",
+       }) {
+    transaction.execute(copy, to, from);
+  }
+}
+
 }  // namespace
 
 Result<SessionWriter> SessionWriter::create(const std::shared_ptr<Database>& database, const std::string& id,
@@ -63,16 +73,24 @@ Result<SessionWriter> SessionWriter::fork(const std::string& id, const std::stri
       "sample_everything, id, time, ?, ? FROM sessions WHERE number = ? RETURNING number",
       id, journal_size_, role, session_);
   const std::int64_t session = inserted.value_or(0);
-  for (const char* copy : {
-           "INSERT INTO imports SELECT ?, number, importer, name, bundled, source FROM imports WHERE session = ?",
-           "INSERT INTO settings SELECT ?, number, name, value FROM settings WHERE session = ?",
-           "INSERT INTO sample_requests SELECT ?, number, path FROM sample_requests WHERE session = ?",
-           ("INSERT INTO journal SELECT ?, number, created, time, kind, runner, source, text, action, stopped "
-            "FROM journal WHERE session = ?"),
-       }) {
-    transaction.execute(copy, session, session_);
-  }
+  copy_setup(transaction, session_, session);
+  transaction.execute(
+      "INSERT INTO journal SELECT ?, number, created, time, kind, runner, source, text, action, stopped "
+      "FROM journal WHERE session = ?",
+      session, session_);
   return transaction.commit(SessionWriter(database_, session, journal_size_));
+}
+
+Result<SessionWriter> SessionWriter::branch(const std::string& id) const {
+  SqlTransaction transaction(*database_, kWrite);
+  require_new(transaction, id);
+  const auto inserted = transaction.execute(
+      "INSERT INTO sessions (id, scenario, source, version, created, time, tolerance, seed, sample_interval, "
+      "sample_everything, role, branch_of) SELECT ?, scenario, source, version, created, 0, tolerance, seed, "
+      "sample_interval, sample_everything, role, id FROM sessions WHERE number = ? RETURNING number",
+      id, session_);
+  copy_setup(transaction, session_, inserted.value_or(0));
+  return transaction.commit(SessionWriter(database_, inserted.value_or(0), 0));
 }
 
 void SessionWriter::add(ValueRow row) {
@@ -99,10 +117,10 @@ Result<void> SessionWriter::commit(const Commit& commit) {
   if (new_cells_ > 0) write_chunks(transaction, rows_per_chunk, variables);
   if (const JournalEntry* entry = commit.entry) {
     transaction.execute(
-        "INSERT INTO journal (session, number, time, kind, runner, source, text, action, stopped) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO journal (session, number, time, kind, runner, source, text, action, stopped, created) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(nullif(?, ''), strftime('%Y-%m-%dT%H:%M:%fZ')))",
         session_, journal_size_ + 1, entry->time, kJournalKinds[static_cast<std::size_t>(entry->kind)], entry->runner,
-        entry->source, entry->text, entry->action, entry->stopped);
+        entry->source, entry->text, entry->action, entry->stopped, entry->created);
   }
   if (auto committed = transaction.commit(); !committed) return committed;
 

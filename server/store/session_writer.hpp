@@ -21,6 +21,8 @@ class SessionWriter {
                                       const Model& model, const SessionSetup& setup);
   /// A new session with this one's scenario, setup and journal, which begins where this one was last committed.
   Result<SessionWriter> fork(const std::string& id, const std::string& role) const;
+  /// A new branch of this session, with its scenario and setup and nothing else.
+  Result<SessionWriter> branch(const std::string& id) const;
 
   void add(const Event& event) { events_.push_back(event); }
   void add(ValueRow row);

@@ -27,7 +27,7 @@ Error damaged(std::string_view id, std::string_view what) {
 StoredSession read_session(SqlTransaction& transaction, std::int64_t number) {
   Rows row = transaction.query(
       "SELECT id, scenario, created, closed, version, time, tolerance, seed, sample_interval, sample_everything, "
-      "parent, forked_at, inherited, role FROM sessions WHERE number = ?",
+      "parent, forked_at, inherited, role, branch_of, rewound_to FROM sessions WHERE number = ?",
       number);
   if (!row.next()) return {};
   StoredSession session{.id = row.bytes(0),
@@ -42,7 +42,10 @@ StoredSession read_session(SqlTransaction& transaction, std::int64_t number) {
                                   .role = row.bytes(13)},
                         .parent = row.bytes(10),
                         .forked_at = row.real(11),
-                        .inherited = row.integer(12)};
+                        .inherited = row.integer(12),
+                        .branch_of = row.bytes(14),
+                        .rewound_to = row.real(15),
+                        .record = number};
 
   Rows setting = transaction.query("SELECT name, value FROM settings WHERE session = ? ORDER BY number", number);
   while (setting.next()) session.setup.settings.emplace_back(setting.bytes(0), setting.bytes(1));
@@ -133,7 +136,8 @@ Result<std::vector<JournalEntry>> Store::journal(std::string_view id) const {
   SqlTransaction transaction(*database_, kRead);
   std::vector<JournalEntry> journal;
   Rows row = transaction.query(
-      "SELECT kind, runner, source, text, action, time, stopped FROM journal WHERE session = ? ORDER BY number",
+      "SELECT kind, runner, source, text, action, time, stopped, created FROM journal WHERE session = ? ORDER BY "
+      "number",
       number_of(transaction, id));
   while (row.next()) {
     const auto* kind = std::ranges::find(kJournalKinds, row.bytes(0));
@@ -144,7 +148,8 @@ Result<std::vector<JournalEntry>> Store::journal(std::string_view id) const {
                        .text = row.bytes(3),
                        .action = static_cast<ActionId>(row.integer(4)),
                        .time = row.real(5),
-                       .stopped = row.integer(6) != 0});
+                       .stopped = row.integer(6) != 0,
+                       .created = row.bytes(7)});
   }
   return transaction.commit(std::move(journal));
 }
@@ -203,7 +208,7 @@ Result<void> Store::values(std::string_view id, double from, double to,
 
 Result<void> Store::remove(std::string_view id) const {
   SqlTransaction transaction(*database_, Database::Access::kWrite);
-  transaction.execute("DELETE FROM sessions WHERE number = ?", number_of(transaction, id));
+  transaction.execute("DELETE FROM sessions WHERE number = ? OR branch_of = ?", number_of(transaction, id), id);
   transaction.execute(
       "DELETE FROM sources WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE source = sources.number) "
       "AND NOT EXISTS (SELECT 1 FROM imports WHERE source = sources.number)");

@@ -41,10 +41,27 @@ class Store {
   Result<void> values(std::string_view id, double from, double to,
                       const std::function<bool(const ValueRow&)>& visit) const;
 
-  /// Deletes a session with all that was stored of it. Its forks stay whole. Drop its recorder first.
+  Result<void> add_attendee(std::string_view id, const Attendee& attendee) const;
+  /// By name.
+  Result<std::vector<Attendee>> attendees(std::string_view id) const;
+
+  /// Fails with `kNameTaken` too.
+  Result<void> add_snapshot(std::string_view id, const std::string& name, const Moment& moment) const;
+  /// Fails with `kUnknownName` too.
+  Result<void> remove_snapshot(std::string_view id, const std::string& name) const;
+  /// Oldest first.
+  Result<std::vector<Snapshot>> snapshots(std::string_view id) const;
+  /// Those that a session has abandoned, oldest first.
+  Result<std::vector<StoredSession>> branches(std::string_view id) const;
+  /// Swaps the ids of a session and of a branch that has followed `source` up to that moment. The session's old record
+  /// is then closed, and the branch's goes on as the session.
+  Result<void> switch_to(std::string_view id, std::string_view branch, const Moment& source) const;
+
+  /// Deletes a session with its branches and all that was stored of them. Its forks stay whole. Drop its recorder
+  /// first.
   Result<void> remove(std::string_view id) const;
 
-  /// Until the result is dropped, all reads see one state of the file. For a store that is open for reading.
+  /// Until the result is dropped, all reads see one state of the file. Other threads wait meanwhile.
   [[nodiscard]] std::shared_ptr<void> snapshot() const;
 
  private:

@@ -16,7 +16,7 @@ TEST_CASE_FIXTURE(Workspace, "a file that is not ours, or is newer, is refused a
   write("byte.db", "x");
   tamper(path("other.db"), "CREATE TABLE sessions (id); INSERT INTO sessions VALUES (1)");
   must(Store::open(path("newer.db")));
-  tamper(path("newer.db"), "PRAGMA user_version = 3");
+  tamper(path("newer.db"), "PRAGMA user_version = 4");
 
   for (const std::string name : {"notes.db", "byte.db", "other.db", "newer.db"}) {
     CAPTURE(name);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "isqs/v1/simulator.pb.h"
+#include "language/error.hpp"
+
+namespace isqs {
+
+// The requests about models that need no session.
+
+v1::ListScenariosResponse list_scenarios();
+v1::CheckSourceResponse check_source(const v1::Source& source);
+
+}  // namespace isqs
