@@ -18,14 +18,18 @@ std::string printable(std::string text) {
   return text;
 }
 
+std::string descent_of(const StoredSession& session) {
+  if (!session.branch_of.empty()) return "  branch of " + printable(session.branch_of);
+  return session.parent.empty() ? "" : "  fork of " + printable(session.parent);
+}
+
 std::string as_table(const std::vector<StoredSession>& sessions) {
   std::size_t width = 0;
   for (const StoredSession& session : sessions) width = std::max(width, session.scenario.size());
   std::string text;
   for (const StoredSession& session : sessions) {
     text += fmt::format("{}  {:{}}  {}  {:>9.6g} s  {}{}\n", printable(session.id), printable(session.scenario), width,
-                        session.created, session.time, session.closed.empty() ? "open" : "closed",
-                        session.parent.empty() ? "" : "  fork of " + printable(session.parent));
+                        session.created, session.time, session.closed.empty() ? "open" : "closed", descent_of(session));
   }
   return text;
 }
@@ -42,6 +46,9 @@ std::string as_json(const std::vector<StoredSession>& sessions) {
     if (!session.closed.empty()) fields.push_back({"closed", session.closed});
     if (!session.parent.empty()) {
       fields.insert(fields.end(), {{"parent", session.parent}, {"forked_at", session.forked_at}});
+    }
+    if (!session.branch_of.empty()) {
+      fields.insert(fields.end(), {{"branch_of", session.branch_of}, {"rewound_to", session.rewound_to}});
     }
     text += json_line(fields);
   }

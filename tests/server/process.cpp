@@ -95,6 +95,8 @@ void TestServer::start() {
   const std::string line = process_->read_line();
   if (!line.starts_with(kGreeting)) throw std::runtime_error("the server did not start: " + line);
   address_ = line.substr(kGreeting.size());
+  const std::string viewer = process_->read_line();
+  http_port_ = std::stoi(viewer.substr(viewer.rfind(':') + 1));
 }
 
 Process::Outcome TestServer::stop(int signal) { return process_->stop(signal); }

@@ -41,6 +41,7 @@ class TestServer {
   ~TestServer();
 
   const std::string& address() const { return address_; }
+  int http_port() const { return http_port_; }
   std::string database() const { return folder_ / "sessions.db"; }
   /// Makes a file in its folder, and gives the path.
   std::string write(const std::string& name, const std::string& text) const;
@@ -54,6 +55,7 @@ class TestServer {
   std::filesystem::path folder_;
   std::unique_ptr<Process> process_;
   std::string address_;
+  int http_port_ = 0;
 };
 
 }  // namespace isqs::test

@@ -38,12 +38,17 @@ TEST_CASE_FIXTURE(Archive, "a file of version 1 is read as it is, and migrated b
   const std::string old = path("old.db");
   tamper(file, ("VACUUM INTO '" + old + "'").c_str());
   tamper(old,
+         "DROP TABLE snapshots; DROP TABLE attendees; DROP INDEX sessions_by_branch; "
+         "ALTER TABLE sessions DROP COLUMN branch_of; ALTER TABLE sessions DROP COLUMN rewound_to; "
          "ALTER TABLE sessions DROP COLUMN role; ALTER TABLE events DROP COLUMN points; "
          "ALTER TABLE events DROP COLUMN open_detail; PRAGMA user_version = 1");
   const std::string before = read("old.db");
   const auto check_content = [](const Store& opened) {
     CHECK(must(opened.session("old")).setup.role == "instructor");
     CHECK(must(opened.events("old", 0, 10)).at(1).name == "Full");
+    CHECK(must(opened.branches("old")).empty());
+    CHECK(must(opened.snapshots("old")).empty());
+    CHECK(must(opened.attendees("old")).empty());
   };
 
   check_content(must(Store::open_for_reading(old)));
