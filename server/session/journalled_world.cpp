@@ -75,7 +75,9 @@ Result<JournalledWorld> JournalledWorld::rewound(const Store& store, const std::
   std::ignore = close();
   for (auto& [script, origin] : earlier.origins_) {
     const auto known = origins_.find(script);
-    if (known != origins_.end() && known->second.statements == origin.statements) origin.role = known->second.role;
+    // The journal may have put its sender's body around it. In another branch the id may be another script's.
+    if (known == origins_.end() || origin.statements.find(known->second.statements) == std::string::npos) continue;
+    if (moment.session == id || !known->second.statements.empty()) origin = known->second;
   }
   for (FrameLog& fresh : earlier.logs_) fresh.succeed(log(fresh.role()));
   return earlier;

@@ -7,13 +7,12 @@
 #include "actions/sight.hpp"
 #include "isqs/v1/simulator.pb.h"
 #include "session/wall_time.hpp"
+#include "store/records.hpp"
 
 namespace isqs {
 
 /// The runner of what is done with no participant.
 inline constexpr const char* kAnonymous = "anonymous";
-/// Ends the runner of what is to outlast its participant, since actions are released by name.
-inline constexpr const char* kDetached = " (detached)";
 
 /// Who takes part in a session, and who has gone.
 ///

@@ -64,6 +64,9 @@ struct Attendee {
   std::string body;
 };
 
+/// Ends the runner of what is to outlast its participant, whose actions are released by name.
+inline constexpr const char* kDetached = " (detached)";
+
 /// One call that changed a simulation.
 struct JournalEntry {
   enum class Kind : std::uint8_t { kStatements, kDemonstration, kCancel };
