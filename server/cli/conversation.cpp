@@ -35,6 +35,7 @@ constexpr std::string_view kHelp = R"(Type a statement, an expression or a quest
   next                     say what comes next     how to GOAL      find a safe way
   what if { ... } for 30 s try it on a copy        equations PART   show those in force
   diagnose { x = 2 bar }   find the faults that would give those readings
+  hint                     give the next safe step, and the causes of the hazards so far
 A line that is not complete, such as one that opens a brace, goes on in the next.
   :run [SPEED]             let time pass by itself, at real time or SPEED times that
   :pause                   let it pass only while a statement waits

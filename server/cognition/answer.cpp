@@ -55,6 +55,8 @@ Result<Answer> dispatch(const Simulation& simulation, const Question& question, 
       return as_answer(how_to(simulation, question.subject, inquiry));
     case Kind::kDiagnose:
       return as_answer(diagnose(simulation, question.subject, inquiry));
+    case Kind::kHint:
+      return as_answer(hint(simulation, inquiry));
     case Kind::kEquations:
       break;
   }

@@ -7,6 +7,7 @@
 #include "cognition/diagnose.hpp"
 #include "cognition/episodes.hpp"
 #include "cognition/equations.hpp"
+#include "cognition/hint.hpp"
 #include "cognition/how_to.hpp"
 #include "cognition/next.hpp"
 #include "cognition/question.hpp"
@@ -17,7 +18,7 @@
 namespace isqs {
 
 using Answer = std::variant<StateAnswer, EpisodesAnswer, WhyAnswer, WhatIfAnswer, NextAnswer, HowToAnswer,
-                            DiagnoseAnswer, EquationsAnswer>;
+                            DiagnoseAnswer, EquationsAnswer, HintAnswer>;
 
 /// It refuses what the role may not ask. The error for a question that makes no sense ends with the nearest that do.
 Result<Answer> answer(const Simulation& simulation, const Question& question, const Inquiry& inquiry);

@@ -1,5 +1,5 @@
 // A breadth-first search over forks. Where a level is too wide for its share of the budget, the most promising
-// situations go first and the rest are dropped.
+// situations go first and the rest are dropped. If the plan is too long for that, a pursuit takes over.
 
 #include "cognition/how_to.hpp"
 
@@ -11,6 +11,7 @@
 #include <unordered_set>
 
 #include "cognition/moves.hpp"
+#include "cognition/pursuit.hpp"
 #include "cognition/rehearsal.hpp"
 #include "cognition/situation.hpp"
 #include "cognition/trimmed.hpp"
@@ -149,7 +150,7 @@ class Search {
       // Once the goal is met, steps are for averting what it leads to. To throw a part away is no such step.
       const bool is_met = objective_.is_met(from->simulation);
       std::erase_if(moves, [&](const Move* move) {
-        return endless_.contains(move) || (is_met && move->script->statements.front().kind == Statement::Kind::kRemove);
+        return endless_.contains(move) || (is_met && move->deed().kind == Statement::Kind::kRemove);
       });
       for (std::size_t first = 0; first < moves.size() && goes_on(kBudget); first += kBatch) {
         std::vector<Yield> yields(std::min(kBatch, moves.size() - first));
@@ -166,7 +167,7 @@ class Search {
   Yield wait_after(const Attempt& from) const {
     Rehearsal rehearsal(from.simulation, objective_, inquiry_, from.plan.size() < 2 ? kMoveAllowance : kWaitAllowance);
     Yield yield;
-    for (Rehearsal::Pause& pause : rehearsal.wait()) {
+    for (Rehearsal::Pause& pause : rehearsal.wait(kInfinity)) {
       const PlanStep step{.statement = fmt::format("wait {} s", pause.seconds), .wait = true};
       yield.attempts.emplace_back(extended(from, std::move(pause.simulation), step)).notable = pause.notable;
     }
@@ -180,7 +181,7 @@ class Search {
     const bool done = rehearsal.perform(move.script);
     Yield yield{.effort = rehearsal.trial().effort(), .cut_short = rehearsal.trial().is_cut_short()};
     if (!done) return yield;
-    yield.attempts.push_back(extended(from, std::move(rehearsal.trial().simulation()), {move.statement}));
+    yield.attempts.push_back(extended(from, std::move(rehearsal.trial().simulation()), move.step()));
     yield.attempts.back().edits += move.structural ? 1 : 0;
     return yield;
   }
@@ -226,6 +227,14 @@ Result<HowToAnswer> how_to(const Simulation& simulation, std::string_view goal, 
   if (!objective) return objective.error();
   HowToAnswer answer{.time = simulation.time(), .goal = std::string(trimmed(goal))};
   Search(start, *objective, inquiry).run(answer);
+  if (answer.verdict != HowToAnswer::Verdict::kOutOfBudget) return answer;
+  Moves moves(start, inquiry.role);
+  Route route = pursue(start, *objective, moves, inquiry, {}, kBudget / 2);
+  answer.tried += route.tried;
+  if (!route.arrived) return answer;
+  answer.verdict = HowToAnswer::Verdict::kFound;
+  answer.steps = std::move(route.steps);
+  answer.safe_until = route.safe_until;
   return answer;
 }
 

@@ -15,6 +15,7 @@ struct PlanStep {
   bool wait = false;      ///< It only lets time pass, and is not counted as a step.
   double started = 0;     ///< In the run that checked the plan.
   double ended = 0;
+  std::string body;  ///< Whose step it is, if it is for another of the role's bodies.
 };
 
 /// The answer to `how to`.

@@ -55,6 +55,20 @@ std::vector<std::string> arguments_for(const Parameter& parameter, const std::ve
   return paths;
 }
 
+bool names_actor(const Expression& expression) {
+  if (expression.kind == Expression::Kind::kActor) return true;
+  return std::ranges::any_of(expression.operands, [](const auto& inner) { return inner && names_actor(*inner); });
+}
+
+bool names_actor(const Block& statements, std::set<const Action*>& entered) {
+  return std::ranges::any_of(statements, [&](const Statement& statement) {
+    const Action* called = statement.action;
+    return std::ranges::any_of(statement.operands, [](const auto& inner) { return inner && names_actor(*inner); }) ||
+           std::ranges::any_of(statement.blocks, [&](const Block& block) { return names_actor(block, entered); }) ||
+           (called != nullptr && entered.insert(called).second && names_actor(called->body, entered));
+  });
+}
+
 /// The structural statements that would change something in a world, by kind, the most natural first.
 class Edits {
  public:
@@ -120,15 +134,34 @@ class Edits {
 
 }  // namespace
 
-Moves::Moves(const Simulation& simulation, const Role* role)
+const Statement& deed_of(const Script& step) {
+  const Statement& first = step.statements.front();
+  return first.kind == Statement::Kind::kAs ? first.blocks[0].front() : first;
+}
+
+Moves::Moves(const Simulation& simulation, const Role* role, Crew crew)
     : program_(simulation.program()), added_(simulation.added_parts()), role_(role) {
+  std::set<std::string> others;
+  for (const auto& other : program_->roles) {
+    const bool joins = does_everything(role) || (crew == Crew::kWithPartners && other->name == role->name);
+    if (joins && !other->body.empty() && other->body != body_of(role)) others.insert(other->body);
+  }
   const std::vector<PartInfo> parts = simulation.parts();
   for (const Action* action : program_->vocabulary) {
     if (!may_run(role, *action)) continue;
-    for (const std::string& call : calls_of(*action, parts)) {
-      if (const Move* move = checked(call, false)) calls_.push_back(move);
+    const std::vector<std::string> calls = calls_of(*action, parts);
+    for (const std::string& call : calls) add_call(call);
+    if (std::set<const Action*> entered; !names_actor(action->body, entered)) continue;
+    for (const std::string& body : others) {
+      for (const std::string& call : calls) add_call(call, body);
     }
   }
+}
+
+void Moves::add_call(const std::string& call, const std::string& body) {
+  const bool in_disguise = !body.empty() && does_everything(role_);
+  const Move* move = in_disguise ? checked(fmt::format("as {} {{ {} }}", body, call), false) : checked(call, false, body);
+  if (move != nullptr) calls_.push_back(move);
 }
 
 /// Those that leave most to the defaults come first.
@@ -163,10 +196,11 @@ std::vector<const Move*> Moves::in(const Simulation& simulation) {
   return moves;
 }
 
-const Move* Moves::checked(const std::string& statement, bool structural) {
-  const auto [found, is_new] = known_.try_emplace(statement, Move{statement, nullptr, structural});
+const Move* Moves::checked(const std::string& statement, bool structural, const std::string& body) {
+  const auto [found, is_new] = known_.try_emplace({statement, body}, Move{statement, nullptr, structural, body});
   if (is_new) {
-    if (auto script = check_statements(program_, {"how to", statement}, added_, role_)) found->second.script = *script;
+    const Role* role = body.empty() ? role_ : *find_role(*program_, role_->name, body);
+    if (auto script = check_statements(program_, {"how to", statement}, added_, role)) found->second.script = *script;
   }
   return found->second.script ? &found->second : nullptr;
 }

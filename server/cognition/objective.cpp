@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kMostThresholds = 24;
 constexpr int kDeepestLet = 8;
+constexpr int kLackOfAGoal = 1000;
 
 bool holds(const World& world, const Expression& condition, Frame frame, double time) {
   try {
@@ -142,6 +143,23 @@ double Objective::progress(const Simulation& simulation) const {
       return progress + share_of(world, *next->condition, next->frame);
   }
   return progress;
+}
+
+int Objective::next_milestone(const World& world) const {
+  int next = static_cast<int>(milestones_.size()) - 1;
+  while (next > 0 && world.cells[milestones_[next].met].value() != 0) --next;
+  return next;
+}
+
+std::vector<Requirement> Objective::requirements(const Simulation& simulation) const {
+  const Milestone& next = milestones_[next_milestone(simulation.world())];
+  return requirements_of(simulation.world(), *next.condition, next.frame);
+}
+
+int Objective::lack(const Simulation& simulation) const {
+  if (is_met(simulation)) return 0;
+  return kLackOfAGoal * next_milestone(simulation.world()) +
+         std::clamp(count_unmet(requirements(simulation)), 1, kLackOfAGoal);
 }
 
 std::uint32_t Objective::thresholds(const Simulation& simulation, double time) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "actions/simulation.hpp"
+#include "cognition/requirements.hpp"
 #include "world/value.hpp"
 
 namespace isqs {
@@ -20,6 +21,10 @@ class Objective {
   bool is_met(const Simulation& simulation) const;
   /// Grows with the goals before it that are met, and with the share of the next one's terms that hold.
   double progress(const Simulation& simulation) const;
+  /// Those of the next goal on the way.
+  std::vector<Requirement> requirements(const Simulation& simulation) const;
+  /// How many of them are not met. Each further goal counts for more than they can.
+  int lack(const Simulation& simulation) const;
   /// A bit for each comparison that the goals, hazards and actions' conditions make: what is worth waiting for.
   std::uint32_t thresholds(const Simulation& simulation, double time) const;
   int threshold_count() const { return static_cast<int>(thresholds_.size()); }
@@ -35,6 +40,8 @@ class Objective {
     Frame frame;
   };
 
+  /// The number of the first milestone that is yet to be reached.
+  int next_milestone(const World& world) const;
   void add_goal(const Simulation& simulation, std::string_view name);
   void add_thresholds(const Expression& expression, const Frame& frame);
   void add_thresholds(const Block& statements);

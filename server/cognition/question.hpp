@@ -13,7 +13,7 @@ namespace isqs {
 
 /// A question whose form is known. Its names have yet to be checked.
 struct Question {
-  enum class Kind : std::uint8_t { kState, kWhy, kWhyNot, kWhatIf, kNext, kHowTo, kDiagnose, kEquations };
+  enum class Kind : std::uint8_t { kState, kWhy, kWhyNot, kWhatIf, kNext, kHowTo, kDiagnose, kEquations, kHint };
 
   Kind kind = Kind::kState;
   std::string subject;          ///< A path, an expression, a goal, or the readings of `diagnose`.
@@ -31,7 +31,7 @@ struct QuestionForm {
   std::string_view usage;
 };
 
-inline constexpr std::array<QuestionForm, 8> kQuestionForms = {{
+inline constexpr std::array<QuestionForm, 9> kQuestionForms = {{
     {Question::Kind::kState, "state", "state [PART] [at TIME | since TIME]"},
     {Question::Kind::kWhy, "why", "why SUBJECT [at TIME] [in full]"},
     {Question::Kind::kWhyNot, "why not", "why not SUBJECT [at TIME] [in full]"},
@@ -40,6 +40,7 @@ inline constexpr std::array<QuestionForm, 8> kQuestionForms = {{
     {Question::Kind::kHowTo, "how to", "how to GOAL"},
     {Question::Kind::kDiagnose, "diagnose", "diagnose [{ SENSOR = VALUE; ... }]"},
     {Question::Kind::kEquations, "equations", "equations [PART] [in full]"},
+    {Question::Kind::kHint, "hint", "hint"},
 }};
 
 constexpr const QuestionForm& form_of(Question::Kind kind) { return kQuestionForms[static_cast<std::size_t>(kind)]; }

@@ -21,11 +21,6 @@ constexpr Effort kThresholdCost = 1;
 // A hazard that a plan brings forward by less than this share of the time is not its doing.
 constexpr double kSameTime = 1e-3;
 
-bool is_harm(const Event& event) {
-  return (event.kind == EventKind::kStart && event.hazard) ||
-         (event.kind == EventKind::kFinish && event.name == "failed");
-}
-
 /// The next number with three digits.
 double rounded_up(double seconds) {
   if (!(seconds > 0)) return 1e-3;
@@ -36,20 +31,42 @@ double rounded_up(double seconds) {
 
 }  // namespace
 
+bool is_harm(const Event& event, bool or_penalty) {
+  return (event.kind == EventKind::kStart && event.hazard) ||
+         (event.kind == EventKind::kFinish && event.name == "failed") ||
+         (or_penalty && event.kind == EventKind::kScore && event.points < 0);
+}
+
+bool Rehearsal::counts(const Event& event) const {
+  return is_harm(event, scruples_.shuns_penalties) && !scruples_.unavoidable.contains({event.name, event.subject});
+}
+
 /// False if one of them does harm.
 bool Rehearsal::take_events() {
   const std::vector<Event> events = trial_.simulation().take_events();
   eventful_ = !events.empty();
-  return std::ranges::none_of(events, is_harm);
+  for (const Event& event : events) {
+    if (event.kind == EventKind::kFailed) failure_ = event;
+    if (!mishap_ && counts(event)) mishap_ = event;
+  }
+  return !mishap_;
 }
 
 bool Rehearsal::perform(std::shared_ptr<const Script> statements) {
-  return finish(trial_.simulation().start(std::move(statements), runner_of(inquiry_.role)));
+  const std::string runner = runner_of(statements->role);
+  return finish(trial_.simulation().start(std::move(statements), runner), kLongestStep);
 }
 
-bool Rehearsal::finish(ActionId script) {
+bool Rehearsal::perform(const PlanStep& step) {
+  const Simulation& copy = trial_.simulation();
+  const Role* role = step.body.empty() ? inquiry_.role : *find_role(*copy.program(), inquiry_.role->name, step.body);
+  const auto script = check_statements(copy.program(), {"how to", step.statement}, copy.added_parts(), role);
+  return script && perform(*script);
+}
+
+bool Rehearsal::finish(ActionId script, double longest) {
   Simulation& copy = trial_.simulation();
-  const double latest = trial_.time() + kLongestStep;
+  const double latest = trial_.time() + longest;
   while (take_events()) {
     const ActionState state = copy.action(script).value_or(ActionInfo{.state = ActionState::kFailed}).state;
     if (state != ActionState::kRunning) return state == ActionState::kDone && !copy.stopped();
@@ -58,10 +75,11 @@ bool Rehearsal::finish(ActionId script) {
   return false;
 }
 
-std::vector<Rehearsal::Pause> Rehearsal::wait() {
+std::vector<Rehearsal::Pause> Rehearsal::wait(double longest) {
   Simulation& copy = trial_.simulation();
   const double began = trial_.time();
   std::set<double> due{1, 3, 10, 30, 100, 300, 1e3, 3e3, 1e4, 3e4, 1e5, 1e6};
+  due.erase(due.upper_bound(longest), due.end());
   std::set<double> notable;
   const auto pause_after = [&](double time, bool always) {
     if (always || std::ssize(notable) < kMostNotablePauses) due.insert(*notable.insert(rounded_up(time - began)).first);
@@ -96,10 +114,8 @@ std::vector<Rehearsal::Pause> Rehearsal::wait() {
 bool Rehearsal::proves(std::vector<PlanStep>& plan) {
   const Simulation start = trial_.simulation();
   for (PlanStep& step : plan) {
-    const auto script =
-        check_statements(start.program(), {"how to", step.statement}, start.added_parts(), inquiry_.role);
     step.started = trial_.time();
-    if (!script || !perform(*script)) return false;
+    if (!perform(step)) return false;
     step.ended = trial_.time();
   }
   return objective_.is_met(trial_.simulation()) && leaves_no_hazard(start);
@@ -113,13 +129,13 @@ bool Rehearsal::leaves_no_hazard(const Simulation& start) {
     const double time = trial_.time() + kSameTime * (trial_.time() - start.time());
     while (!idle.has_reached(time) && idle.step(time)) {
       for (const Event& event : idle.simulation().take_events()) {
-        if (is_harm(event)) anyway.emplace(event.name, event.subject);
+        if (counts(event)) anyway.emplace(event.name, event.subject);
       }
     }
   };
   const auto is_new = [&](const Event& event) {
-    if (is_harm(event)) catch_up();
-    return is_harm(event) && !anyway.contains({event.name, event.subject});
+    if (counts(event)) catch_up();
+    return counts(event) && !anyway.contains({event.name, event.subject});
   };
   const Effort enough = trial_.effort() + kAftermathAllowance;
   bool safe = true;

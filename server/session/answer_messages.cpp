@@ -98,6 +98,21 @@ class Writer {
     }
   }
 
+  void operator()(const HintAnswer& answer) {
+    v1::HintAnswer& message = *message_.mutable_hint();
+    if (answer.goal) *message.mutable_goal() = to_message(*answer.goal);
+    message.set_statement(answer.statement);
+    message.set_advice(answer.advice);
+    message.set_body(answer.body);
+    for (const ExplainedHazard& hazard : answer.hazards) {
+      v1::HintAnswer::Hazard& added = *message.add_hazards();
+      *added.mutable_process() = to_message(hazard.process);
+      added.set_active(hazard.active);
+      added.set_doc(hazard.process.definition->doc);
+      write(hazard.cause, *added.mutable_cause());
+    }
+  }
+
   void operator()(const DiagnoseAnswer& answer) {
     v1::DiagnoseAnswer& message = *message_.mutable_diagnose();
     message.set_healthy(answer.healthy);

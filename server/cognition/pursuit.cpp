@@ -1,0 +1,216 @@
+// A greedy best-first search that simulates a move only when its turn comes (Richter and Helmert, "Preferred Operators
+// and Deferred Evaluation in Satisficing Planning", 2009).
+
+#include "cognition/pursuit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+#include <unordered_set>
+
+#include "cognition/relevance.hpp"
+#include "cognition/situation.hpp"
+
+namespace isqs {
+namespace {
+
+// What counts against trying a step. A move's remoteness counts too.
+constexpr int kPerLack = 6;
+constexpr int kPerDetour = 2;
+constexpr int kForStaleness = 4;
+constexpr int kForHaste = 4;
+constexpr int kForPartner = 1;
+constexpr int kForEdit = 1;
+constexpr int kForLongWait = 3;
+
+// People take their time, so a step that leaves less than this before a hazard is a poor one.
+constexpr double kLeisure = 30;
+// The size of a batch follows from the search alone, so that the answer does not depend on the number of threads.
+constexpr int kLargestBatch = 8;
+
+struct Node {
+  Simulation simulation;
+  std::vector<PlanStep> plan;
+  std::vector<bool> gains;  ///< For each step, whether less was lacking after it than ever before.
+  Situation situation;
+  int lack = 0;
+  int least_lack = 0;  ///< On the way here.
+  int detour = 0;      ///< What counts against the steps since the last gain.
+};
+
+/// A step that is yet to be simulated.
+struct Option {
+  enum class Kind : std::uint8_t { kLinger, kMove, kLongWait };
+
+  int cost = 0;
+  std::size_t number = 0;
+  const Node* from = nullptr;
+  Kind kind = Kind::kLinger;
+  const Move* move = nullptr;
+
+  bool operator<(const Option& other) const { return std::pair(cost, number) < std::pair(other.cost, other.number); }
+};
+
+struct Yield {
+  std::vector<Node> nodes;
+  Effort effort = 0;
+  bool harmful = false;
+  bool cut_short = false;
+};
+
+class Pursuit {
+ public:
+  Pursuit(const Simulation& start, const Objective& objective, Moves& moves, const Inquiry& inquiry,
+          const Scruples& scruples, Effort budget)
+      : start_(start), objective_(objective), moves_(moves), inquiry_(inquiry), scruples_(scruples), budget_(budget) {}
+
+  Route run() {
+    Node root = node_at(start_);
+    root.least_lack = root.lack;
+    admit(std::move(root), 0);
+    while (!route_.arrived && !options_.empty() && spent_ < budget_ && !inquiry_.should_stop()) try_batch();
+    if (route_.arrived) {
+      shorten();
+    } else if (nearest_ != nullptr) {
+      route_.steps = nearest_->plan;
+    }
+    return route_;
+  }
+
+ private:
+  Rehearsal rehearsal(const Simulation& from, Effort allowance) const {
+    return {from, objective_, inquiry_, allowance, scruples_};
+  }
+
+  Node node_at(Simulation simulation) const {
+    Situation situation = situation_of(simulation, objective_.thresholds(simulation, simulation.time()));
+    const int lack = objective_.lack(simulation);
+    return {.simulation = std::move(simulation), .situation = std::move(situation), .lack = lack};
+  }
+
+  Node after(const Node& from, Simulation simulation, PlanStep step) const {
+    Node next = node_at(std::move(simulation));
+    next.plan = from.plan;
+    next.plan.push_back(std::move(step));
+    next.gains = from.gains;
+    next.gains.push_back(next.lack < from.least_lack);
+    next.least_lack = std::min(next.lack, from.least_lack);
+    return next;
+  }
+
+  void offer(const Node& from, int against, Option::Kind kind, const Move* move = nullptr) {
+    options_.insert({kPerLack * from.lack + from.detour + against, ++offered_, &from, kind, move});
+  }
+
+  /// Its moves are offered once it is known what comes of lingering there.
+  void admit(Node node, int detour) {
+    if (route_.arrived || !details_.insert(node.situation.detail).second) return;
+    const bool is_gain = node.gains.empty() || node.gains.back();
+    const bool is_stale = !outlines_.insert(node.situation.outline).second;
+    node.detour = is_gain ? 0 : detour + kPerDetour + (is_stale ? kForStaleness : 0);
+    misses_ = is_gain ? 0 : misses_;
+    const Node& kept = nodes_.emplace_back(std::move(node));
+    if (objective_.is_met(kept.simulation) && is_proved(kept.plan)) gains_ = kept.gains;
+    offer(kept, 0, Option::Kind::kLinger);
+  }
+
+  void offer_steps(const Node& from, bool in_haste) {
+    if (!in_haste && from.lack < (nearest_ != nullptr ? nearest_ : &nodes_.front())->lack) nearest_ = &from;
+    const int haste = in_haste && !from.plan.empty() ? kForHaste : 0;
+    const Relevance relevance(from.simulation.world(), objective_.requirements(from.simulation));
+    const bool is_met = objective_.is_met(from.simulation);
+    for (const Move* move : moves_.in(from.simulation)) {
+      // To throw a part away is no way to avert what the goal leads to.
+      if (is_met && move->deed().kind == Statement::Kind::kRemove) continue;
+      const int against = (move->body.empty() ? 0 : kForPartner) + (move->structural ? kForEdit : 0);
+      offer(from, haste + against + relevance.remoteness(*move), Option::Kind::kMove, move);
+    }
+    if (!in_haste) offer(from, kForLongWait, Option::Kind::kLongWait);
+  }
+
+  void try_batch() {
+    std::vector<Option> batch;
+    while (std::ssize(batch) < std::min(1 + misses_ / 2, kLargestBatch) && !options_.empty()) {
+      const Option option = options_.extract(options_.begin()).value();
+      if (!endless_.contains(option.move)) batch.push_back(option);
+    }
+    std::vector<Yield> yields(batch.size());
+    inquiry_.for_each(static_cast<int>(batch.size()), [&](int i) { yields[i] = simulate(batch[i]); });
+    for (std::size_t i = 0; i < batch.size(); ++i) take(batch[i], std::move(yields[i]));
+  }
+
+  Yield simulate(const Option& option) const {
+    const Node& from = *option.from;
+    Rehearsal trial = rehearsal(from.simulation, budget_ / (option.move != nullptr ? 4 : 16));
+    Yield yield;
+    const bool done = option.move != nullptr && trial.perform(option.move->script);
+    if (option.move == nullptr) {
+      for (Rehearsal::Pause& pause : trial.wait(option.kind == Option::Kind::kLinger ? kLeisure : kInfinity)) {
+        const PlanStep step{.statement = fmt::format("wait {} s", pause.seconds), .wait = true};
+        if (pause.notable) yield.nodes.push_back(after(from, std::move(pause.simulation), step));
+      }
+    }
+    yield.effort = trial.trial().effort();
+    yield.harmful = trial.mishap().has_value();
+    yield.cut_short = trial.trial().is_cut_short();
+    if (done) yield.nodes.push_back(after(from, std::move(trial.trial().simulation()), option.move->step()));
+    return yield;
+  }
+
+  void take(const Option& option, Yield yield) {
+    ++route_.tried;
+    ++misses_;
+    spent_ += yield.effort;
+    if (yield.cut_short && option.move != nullptr) endless_.insert(option.move);
+    for (Node& node : yield.nodes) admit(std::move(node), option.cost - kPerLack * option.from->lack);
+    if (option.kind == Option::Kind::kLinger && !route_.arrived) offer_steps(*option.from, yield.harmful);
+  }
+
+  /// Makes it the route if it is.
+  bool is_proved(std::vector<PlanStep> plan) {
+    Rehearsal trial = rehearsal(start_, budget_);
+    const bool proved = trial.proves(plan);
+    spent_ += trial.trial().effort();
+    if (proved) route_ = {std::move(plan), true, trial.trial().time(), route_.tried};
+    return proved;
+  }
+
+  /// Drops each step that gained nothing and that the plan can do without.
+  void shorten() {
+    for (std::size_t line = gains_.size(); line-- > 0 && !inquiry_.should_stop();) {
+      if (gains_[line] && !route_.steps[line].wait) continue;
+      std::vector<PlanStep> shorter = route_.steps;
+      shorter.erase(shorter.begin() + static_cast<std::ptrdiff_t>(line));
+      is_proved(std::move(shorter));
+    }
+  }
+
+  const Simulation& start_;
+  const Objective& objective_;
+  Moves& moves_;
+  const Inquiry& inquiry_;
+  const Scruples& scruples_;
+  Effort budget_;
+  Effort spent_ = 0;
+  std::deque<Node> nodes_;
+  std::set<Option> options_;
+  std::size_t offered_ = 0;
+  int misses_ = 0;
+  std::set<const Move*> endless_;
+  std::unordered_set<std::uint64_t> outlines_;
+  std::unordered_set<std::uint64_t> details_;
+  const Node* nearest_ = nullptr;
+  Route route_;
+  std::vector<bool> gains_;
+};
+
+}  // namespace
+
+Route pursue(const Simulation& start, const Objective& objective, Moves& moves, const Inquiry& inquiry,
+             const Scruples& scruples, Effort budget) {
+  return Pursuit(start, objective, moves, inquiry, scruples, budget).run();
+}
+
+}  // namespace isqs
