@@ -106,7 +106,11 @@ class Writer {
     message.set_body(answer.body);
     for (const ExplainedHazard& hazard : answer.hazards) {
       v1::HintAnswer::Hazard& added = *message.add_hazards();
-      *added.mutable_process() = to_message(hazard.process);
+      v1::Process& process = *added.mutable_process();
+      process.set_name(hazard.process.definition->name);
+      append(process.mutable_participants(), hazard.process.participants);
+      process.set_hazard(true);
+      process.set_since(hazard.process.since);
       added.set_active(hazard.active);
       added.set_doc(hazard.process.definition->doc);
       write(hazard.cause, *added.mutable_cause());
