@@ -160,7 +160,8 @@ Moves::Moves(const Simulation& simulation, const Role* role, Crew crew)
 
 void Moves::add_call(const std::string& call, const std::string& body) {
   const bool in_disguise = !body.empty() && does_everything(role_);
-  const Move* move = in_disguise ? checked(fmt::format("as {} {{ {} }}", body, call), false) : checked(call, false, body);
+  const Move* move =
+      in_disguise ? checked(fmt::format("as {} {{ {} }}", body, call), false) : checked(call, false, body);
   if (move != nullptr) calls_.push_back(move);
 }
 

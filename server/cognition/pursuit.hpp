@@ -18,6 +18,6 @@ struct Route {
 /// Heads for the objective, always from where least is lacking and by the moves that bear on that. It finds long plans
 /// quickly, but not always the shortest.
 Route pursue(const Simulation& start, const Objective& objective, Moves& moves, const Inquiry& inquiry,
-              const Scruples& scruples, Effort budget);
+             const Scruples& scruples, Effort budget);
 
 }  // namespace isqs

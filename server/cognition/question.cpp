@@ -26,7 +26,8 @@ constexpr auto kCues = std::to_array<std::pair<std::string_view, Kind>>(
      {"next", Kind::kNext},         {"when", Kind::kNext},           {"predict", Kind::kNext},
      {"how", Kind::kHowTo},         {"howto", Kind::kHowTo},         {"plan", Kind::kHowTo},
      {"diagnose", Kind::kDiagnose}, {"diagnosis", Kind::kDiagnose},  {"wrong", Kind::kDiagnose},
-     {"broken", Kind::kDiagnose},   {"equations", Kind::kEquations}, {"laws", Kind::kEquations}, {"hint", Kind::kHint}, {"advice", Kind::kHint}});
+     {"broken", Kind::kDiagnose},   {"equations", Kind::kEquations}, {"laws", Kind::kEquations},
+     {"hint", Kind::kHint},         {"advice", Kind::kHint}});
 
 /// A text with its tokens, less a question mark at the end.
 class Words {

@@ -166,8 +166,7 @@ bool Cursor::close_brace(Location opening) {
 }
 
 Mistake not_supported(Location location, std::string_view form) {
-  return {location, fmt::format("{} is not supported yet", form),
-          "Actors, resources and properties are set aside for a later version of isqs."};
+  return {location, fmt::format("{} is not supported yet", form), "It is set aside for a later version of isqs."};
 }
 
 }  // namespace isqs::language
