@@ -1,0 +1,81 @@
+import { Variable_Kind, type Description, type Part, type RoleDefinition, type Variable } from "#proto/world";
+import { inWords, splitOutside } from "./words";
+
+export const ownerPath = (path: string) => splitOutside(path, ".").slice(0, -1).join(".");
+
+/** A description, indexed: what the plant is made of, what its pieces are called, and what the role may do. */
+export class Plant {
+  readonly parts = new Map<string, Part>();
+  readonly variables = new Map<string, Variable>();
+  readonly ports = new Map<string, { part: Part; connector: string }>();
+  readonly role: RoleDefinition | undefined;
+  private readonly owners = new Map<string, Part>();
+  private readonly labelUses = new Map<string, number>();
+
+  constructor(readonly description: Description) {
+    this.role = description.roles.find((role) => role.name === description.role);
+    for (const part of description.parts) {
+      this.parts.set(part.path, part);
+      this.labelUses.set(part.label, (this.labelUses.get(part.label) ?? 0) + 1);
+      for (const { path, connector } of part.ports) {
+        this.ports.set(path, { part, connector });
+        this.owners.set(path, part);
+      }
+      for (const variable of part.variables) {
+        this.variables.set(variable.path, variable);
+        this.owners.set(variable.path, part);
+      }
+    }
+  }
+
+  get scenario(): Part | undefined {
+    return this.parts.get("");
+  }
+
+  get title(): string {
+    return this.scenario?.label || inWords(this.scenario?.types[0] ?? "");
+  }
+
+  /** Whether the role may use a statement: one of the words of `RoleDefinition.does`. */
+  does(word: string): boolean {
+    return this.role?.does.some((right) => right === word || right === "everything") ?? false;
+  }
+
+  asks(question: string): boolean {
+    return this.role?.asks.includes(question) ?? false;
+  }
+
+  canSet(variable: Variable): boolean {
+    if (variable.following) return false;
+    return variable.kind === Variable_Kind.INPUT ? this.does("set") : this.does("everything");
+  }
+
+  /** The part that a path names, or that has the port or variable. */
+  partOf(path: string): Part | undefined {
+    return this.parts.get(path) ?? this.owners.get(path);
+  }
+
+  /** What to call a part, port or variable within its own part. */
+  shortName(path: string): string {
+    const owner = this.owners.get(path);
+    if (!owner) return this.name(path);
+    return inWords(owner.path ? path.slice(owner.path.length + 1) : path);
+  }
+
+  /** What to call a part, port or variable. A label serves only if no other part has it. */
+  name(path: string): string {
+    const part = this.parts.get(path);
+    if (part) return part.label && this.labelUses.get(part.label) === 1 ? part.label : inWords(path);
+    const owner = this.owners.get(path);
+    if (!owner?.path) return inWords(path);
+    const [whole, own] = [this.name(owner.path), this.shortName(path)];
+    return this.ports.has(path) ? `${whole} (${own})` : `${whole} ${own}`;
+  }
+
+  /** The parts or ports that can stand for a parameter of this type. */
+  instancesOf(typeName: string): string[] {
+    const parts = this.description.parts.filter((part) => part.path && part.present && part.types.includes(typeName));
+    const ports = [...this.ports].filter(([, port]) => port.connector === typeName && port.part.present);
+    return [...parts.map((part) => part.path), ...ports.map(([path]) => path)];
+  }
+}

@@ -1,0 +1,98 @@
+import { signal } from "@preact/signals";
+import type { Event, Frame } from "#proto/world";
+import { allPages, call } from "../protocol/call";
+import { coalesced } from "./coalesced";
+
+/** Statements that somebody sent. */
+export interface Deed {
+  time: number;
+  runner: string;
+  statements: string;
+}
+
+const mostEvents = 20_000;
+const storingMs = 1000;
+
+/** What has happened in a session, from its store and from frames. */
+export class History {
+  readonly events = signal<readonly Event[]>([]);
+  readonly deeds = signal<readonly Deed[]>([]);
+  /** The events up to this one are all known. */
+  private unbrokenTo = 0n;
+  private latest = 0n;
+  private lastDeed = 0n;
+  private rewinds = 0;
+
+  constructor(
+    private readonly source: { sessionId: string; role: string },
+    private readonly options: { stored: boolean; journal: boolean },
+  ) {}
+
+  load() {
+    if (!this.options.stored) return;
+    this.readEvents();
+    if (this.options.journal) this.readJournal();
+  }
+
+  clear() {
+    this.rewinds++;
+    this.events.value = this.deeds.value = [];
+    this.unbrokenTo = this.latest = this.lastDeed = 0n;
+  }
+
+  note(frame: Frame) {
+    this.latest = frame.lastEventSequence;
+    this.merge(frame.events);
+    if (this.options.stored && this.unbrokenTo < this.latest) this.readEvents();
+
+    if (this.options.stored && this.options.journal) {
+      if (frame.full || frame.actions.some((action) => !action.name)) this.readJournal();
+      return;
+    }
+    for (const { id, statements, runner, started } of frame.actions) {
+      if (!statements || id <= this.lastDeed) continue;
+      this.lastDeed = id;
+      this.deeds.value = [...this.deeds.peek(), { time: started, runner, statements }];
+    }
+  }
+
+  private merge(events: Event[]) {
+    const fresh = events.filter(({ sequence }) => sequence > this.unbrokenTo);
+    if (fresh.length === 0) return;
+    const known = this.events.peek();
+    const settled = known.findLastIndex(({ sequence }) => sequence <= this.unbrokenTo) + 1;
+    const rest = [...new Map([...known.slice(settled), ...fresh].map((event) => [event.sequence, event])).values()];
+    rest.sort((a, b) => Number(a.sequence - b.sequence));
+    for (const { sequence } of rest) if (sequence === this.unbrokenTo + 1n) this.unbrokenTo = sequence;
+    this.events.value = [...known.slice(0, settled), ...rest].slice(-mostEvents);
+  }
+
+  // A read that fails is made again at the next frame that shows it to be needed.
+  private readonly readEvents = coalesced(
+    async () => {
+      const [rewinds, afterSequence] = [this.rewinds, this.unbrokenTo];
+      if (afterSequence > 0n && afterSequence >= this.latest) return;
+      const request = { ...this.source, afterSequence, pageSize: 10_000 };
+      const pages = await allPages((pageToken) => call("listEvents", { ...request, pageToken }));
+      if (rewinds === this.rewinds) this.merge(pages.flatMap((page) => page.events));
+      if (this.unbrokenTo >= this.latest) return;
+      await new Promise((later) => setTimeout(later, storingMs));
+      if (this.unbrokenTo > afterSequence) this.readEvents();
+    },
+    () => undefined,
+  );
+
+  private readonly readJournal = coalesced(
+    async () => {
+      const rewinds = this.rewinds;
+      const pages = await allPages((pageToken) => call("listJournal", { ...this.source, pageSize: 10_000, pageToken }));
+      if (rewinds !== this.rewinds) return;
+      this.deeds.value = pages
+        .flatMap((page) => page.entries)
+        .filter(({ kind }) => kind !== "cancel")
+        .map(({ time, runner, kind, text }) => ({ time, runner, statements: kind === "statements" ? text : kind }));
+      await new Promise((later) => setTimeout(later, 300));
+    },
+    () => undefined,
+  );
+}

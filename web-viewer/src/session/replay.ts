@@ -1,0 +1,82 @@
+import { batch, signal } from "@preact/signals";
+import { call } from "../protocol/call";
+import { coalesced } from "./coalesced";
+import type { History } from "./history";
+import { watchFor } from "./watch";
+import { World } from "./world";
+
+const stepMs = 100;
+
+/** The first look at a stored session, from which a replay can go on. */
+export async function review(source: { sessionId: string; role: string }, time: number) {
+  const { description, schematic, frame, endTime } = await call("review", { ...source, time, inFull: true });
+  if (!description || !schematic || !frame) throw new Error("the server's review is incomplete");
+  const world = new World(description, schematic);
+  world.apply(frame);
+  return { world, endTime };
+}
+
+/** Looks at a session's past, and changes nothing. */
+export class Replay {
+  /** The time asked for, or undefined while the present is shown. */
+  readonly time = signal<number | undefined>(undefined);
+  readonly world = signal<World | undefined>(undefined);
+  readonly playing = signal(false);
+  /** Paths that must be in the frames of a large plant, besides those that its picture needs. */
+  wanted: string[] = [];
+  private editsShown = -1;
+  private timer?: number;
+
+  constructor(
+    private readonly source: { sessionId: string; role: string },
+    private readonly history: History,
+    private readonly onFailure: (error: unknown) => void,
+  ) {}
+
+  seek(time: number) {
+    this.time.value = time;
+    this.fetch();
+  }
+
+  play(speed: number, end: number) {
+    this.pause();
+    this.playing.value = true;
+    if ((this.time.peek() ?? end) >= end) this.seek(0);
+    this.timer = setInterval(() => {
+      this.seek(Math.min((this.time.peek() ?? 0) + (speed * stepMs) / 1000, end));
+      if (this.time.peek() === end) this.pause();
+    }, stepMs);
+  }
+
+  pause() {
+    clearInterval(this.timer);
+    this.playing.value = false;
+  }
+
+  leave() {
+    this.pause();
+    batch(() => (this.time.value = this.world.value = undefined));
+  }
+
+  private readonly fetch = coalesced(
+    async () => {
+      const [time, shown] = [this.time.peek(), this.world.peek()];
+      if (time === undefined) return;
+      const edits = this.history.events.peek().filter((one) => one.kind === "structure" && one.time <= time).length;
+      if (shown && edits === this.editsShown) {
+        const selection = { paths: watchFor(shown, this.wanted).paths };
+        const { frame } = await call("review", { ...this.source, time, selection });
+        if (frame) shown.apply(frame);
+        return;
+      }
+      const { world } = await review(this.source, time);
+      if (this.time.peek() === undefined) return;
+      this.world.value = world;
+      this.editsShown = edits;
+    },
+    (error) => {
+      this.pause();
+      this.onFailure(error);
+    },
+  );
+}
