@@ -4,9 +4,7 @@ import { signal } from "@preact/signals";
 import type { Place } from "./session/seat";
 
 export type Route =
-  | { page: "home" }
-  | { page: "editor"; scenario: string }
-  | { page: "session"; place: Place; alone: boolean };
+  { page: "home" } | { page: "editor"; scenario: string } | { page: "session"; place: Place; alone: boolean };
 
 function parse(hash: string): Route {
   const [path = "", query] = hash.slice(1).split(/\?(.*)/);
@@ -14,7 +12,11 @@ function parse(hash: string): Route {
   const option = (name: string) => options.get(name) ?? "";
   const session = /^\/s\/([^/]+)$/.exec(path)?.[1];
   if (session) {
-    return { page: "session", place: { session, role: option("role"), body: option("body") }, alone: options.has("alone") };
+    return {
+      page: "session",
+      place: { session, role: option("role"), body: option("body") },
+      alone: options.has("alone"),
+    };
   }
   return path === "/edit" ? { page: "editor", scenario: option("from") } : { page: "home" };
 }
@@ -37,3 +39,5 @@ export const sessionAddress = ({ session, role, body }: Place, alone = false) =>
 /** One of the files that the server makes of a session: `debrief` or `schematic.svg`. */
 export const sessionFileAddress = (session: string, file: string, role = "") =>
   withQuery(`sessions/${encodeURIComponent(session)}/${file}`, { role });
+
+export const scenarioPictureAddress = (name: string) => `scenarios/${encodeURIComponent(name)}/schematic.svg`;

@@ -1,8 +1,8 @@
 // Statements and events in English. Statements of a form that is not known here are shown as they are.
 
-import { Type_Kind, Variable_Kind, type ActionDefinition, type Event } from "#proto/world";
+import { Variable_Kind, type ActionDefinition, type Event } from "#proto/world";
 import type { Plant } from "./plant";
-import { figures } from "./quantities";
+import { figures, isShare } from "./quantities";
 import { capital, inWords, splitOutside, title } from "./words";
 
 /** An action's first phrase, with what is known of its arguments by the names of their parameters. */
@@ -27,9 +27,8 @@ function callPhrase(name: string, list: string, plant: Plant): string {
 }
 
 function valuePhrase(path: string, value: string, plant: Plant): string {
-  const { type, low, high } = plant.variables.get(path) ?? {};
-  const isShare = type?.kind === Type_Kind.NUMBER && !type.unit?.symbol && low === 0 && high !== undefined && high <= 1;
-  return isShare && Number.isFinite(Number(value)) ? `${figures(Number(value) * 100)} %` : value;
+  const variable = plant.variables.get(path);
+  return variable && isShare(variable) && Number.isFinite(Number(value)) ? `${figures(Number(value) * 100)} %` : value;
 }
 
 function settingPhrase(path: string, value: string, plant: Plant): string {
@@ -76,6 +75,12 @@ export const paraphrase = (statements: string, plant: Plant) => capital(clauses(
 export function processPhrase(name: string, participants: string[], plant: Plant): string {
   const places = participants.map((path) => plant.name(path)).join(", ");
   return title(name) + (places && ` at ${places}`);
+}
+
+export function factPhrase(fact: string, plant: Plant): string {
+  const [, relation = fact, list = ""] = /^([^(]+)\((.*)\)$/.exec(fact) ?? [];
+  const subjects = splitOutside(list, ",").map((path) => plant.name(path));
+  return title(relation) + (list && `: ${subjects.join(", ")}`);
 }
 
 export function eventPhrase(event: Event, plant: Plant): string {

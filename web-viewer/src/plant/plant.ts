@@ -1,5 +1,5 @@
 import { Variable_Kind, type Description, type Part, type RoleDefinition, type Variable } from "#proto/world";
-import { inWords, splitOutside } from "./words";
+import { inWords, splitOutside, title } from "./words";
 
 export const ownerPath = (path: string) => splitOutside(path, ".").slice(0, -1).join(".");
 
@@ -33,7 +33,7 @@ export class Plant {
   }
 
   get title(): string {
-    return this.scenario?.label || inWords(this.scenario?.types[0] ?? "");
+    return this.scenario?.label || title(this.scenario?.types[0] ?? "");
   }
 
   /** Whether the role may use a statement: one of the words of `RoleDefinition.does`. */

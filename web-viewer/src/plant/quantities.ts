@@ -1,6 +1,6 @@
 // Values and times as people read them, and as the language writes them.
 
-import { Type_Kind, type Type, type Value } from "#proto/world";
+import { Type_Kind, type Type, type Value, type Variable } from "#proto/world";
 
 export const toShown = (si: number, type?: Type) => (si - (type?.unit?.offset ?? 0)) / (type?.unit?.factor || 1);
 export const toSi = (shown: number, type?: Type) => shown * (type?.unit?.factor || 1) + (type?.unit?.offset ?? 0);
@@ -52,6 +52,10 @@ export function numberOf(value: Value | undefined, type?: Type): number {
 /** Whether `numberOf` gives a number for values of this type. */
 export const isScalar = (type?: Type) =>
   type?.size === 0 && [Type_Kind.NUMBER, Type_Kind.INT, Type_Kind.BOOL, Type_Kind.ENUM].includes(type.kind);
+
+/** Whether a variable is a share of a whole, which people read in per cent. */
+export const isShare = ({ type, low, high }: Variable) =>
+  type?.kind === Type_Kind.NUMBER && !type.unit?.symbol && low === 0 && high !== undefined && high <= 1;
 
 /** The inverse of `numberOf`, in the language. */
 export function literal(si: number, type?: Type): string {

@@ -8,7 +8,10 @@ export function inWords(name: string): string {
     .split(/\[("(?:[^"\\]|\\.)*"|[^\]]*)\]/)
     .map((piece, index) => {
       if (index % 2) return ` ${piece.replace(/^"|"$/g, "").replace(/\\(.)/g, "$1")}`;
-      return piece.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/[_.]/g, " ").toLowerCase();
+      return piece
+        .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+        .replace(/[_.]/g, " ")
+        .toLowerCase();
     })
     .join("")
     .trim();

@@ -18,14 +18,17 @@ export const font = (size: number, weight = 500) => `${weight} ${size}px Inter, 
 export const amountOf = (binding: Binding, share: number) => binding.from + share * (binding.to - binding.from);
 
 export const isMoving = (symbol: Symbol) =>
-  symbol.shapes.some((shape) => shape.bindings.some(({ effect }) => effect === Binding_Effect.SPIN || effect === Binding_Effect.FLOW));
+  symbol.shapes.some((shape) =>
+    shape.bindings.some(({ effect }) => effect === Binding_Effect.SPIN || effect === Binding_Effect.FLOW),
+  );
 
 /** The colours of the present theme, which the style sheet holds. */
 export function paintsOf(element: Element): Paints {
   const style = getComputedStyle(element);
   const known = new Map<string, string>();
   return (name) => {
-    const colour = known.get(name) ?? (style.getPropertyValue(`--paint-${name}`) || style.getPropertyValue("--paint-ink"));
+    const colour =
+      known.get(name) ?? (style.getPropertyValue(`--paint-${name}`) || style.getPropertyValue("--paint-ink"));
     known.set(name, colour);
     return colour;
   };
@@ -53,7 +56,11 @@ function lookOf(shape: Shape, subject: Subject): Look {
     const amount = amountOf(binding, subject.share(binding));
     const move = (motion: DOMMatrix) => {
       const { x, y } = binding.origin ?? origin;
-      look.motion = new DOMMatrix().translateSelf(x, y).multiplySelf(motion).translateSelf(-x, -y).multiplySelf(look.motion);
+      look.motion = new DOMMatrix()
+        .translateSelf(x, y)
+        .multiplySelf(motion)
+        .translateSelf(-x, -y)
+        .multiplySelf(look.motion);
     };
     switch (binding.effect) {
       case Binding_Effect.OPACITY:

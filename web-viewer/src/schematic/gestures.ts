@@ -1,7 +1,14 @@
 // What pressing, dragging and letting go on the schematic do.
 
 import { signal } from "@preact/signals";
-import { canJoin, joinedTo, partingStatement, refittingStatement, rejoiningStatement, removalStatement } from "../plant/joints";
+import {
+  canJoin,
+  joinedTo,
+  partingStatement,
+  refittingStatement,
+  rejoiningStatement,
+  removalStatement,
+} from "../plant/joints";
 import { paraphrase } from "../plant/paraphrase";
 import { Grip, setting } from "../session/control";
 import type { Visit } from "../session/visit";
@@ -60,7 +67,10 @@ export class Gestures {
     this.pointers.set(pointer, at);
     const other = [...this.pointers].find(([id]) => id !== pointer)?.[1];
     if (other) {
-      this.viewport.zoom(distance(at, other) / (distance(before, other) || 1), { x: (before.x + other.x) / 2, y: (before.y + other.y) / 2 });
+      this.viewport.zoom(distance(at, other) / (distance(before, other) || 1), {
+        x: (before.x + other.x) / 2,
+        y: (before.y + other.y) / 2,
+      });
       this.viewport.pan((at.x - before.x) / 2, (at.y - before.y) / 2);
     } else if (this.current) {
       this.current.dragged ||= distance(at, this.current.start) > slack;
@@ -120,7 +130,8 @@ export class Gestures {
     if (placed && handle?.direct && !handle.isSwitch) return this.turn(placed, handle, handle.direct, at);
     if (placed && handle?.direct && handle.springsBack) return this.push(placed, handle.direct);
     if (placed && handle) return this.throwOver(placed, handle, at);
-    if (placed && placed.figure.part === selected && visit.isNow) return this.carryPart(selected, at) ?? this.pan(at, placed);
+    if (placed && placed.figure.part === selected && visit.isNow)
+      return this.carryPart(selected, at) ?? this.pan(at, placed);
     return this.pan(at, placed);
   }
 
@@ -136,7 +147,11 @@ export class Gestures {
   }
 
   /** A gesture that does nothing until it is let go, and says meanwhile what that would do. */
-  private deferred(part: string, propose: (at: Point) => Partial<Feedback> & { statement?: string }, click?: () => void): Gesture {
+  private deferred(
+    part: string,
+    propose: (at: Point) => Partial<Feedback> & { statement?: string },
+    click?: () => void,
+  ): Gesture {
     let proposed: string | undefined;
     return {
       drag: (at) => {
@@ -159,7 +174,10 @@ export class Gestures {
     return {
       drag: (at) => {
         const moved = ((at.x - start.x + start.y - at.y) / fullTravel) * (high - low);
-        const value = Math.min(Math.max(low + Math.round(((handle.value || 0) + moved - low) / step) * step, low), high);
+        const value = Math.min(
+          Math.max(low + Math.round(((handle.value || 0) + moved - low) / step) * step, low),
+          high,
+        );
         grip.move(value);
         const words = paraphrase(setting(variable, value), this.visit.world.plant);
         this.feedback.value = { at, words, ready: true, share: (value - low) / (high - low) };
@@ -186,7 +204,9 @@ export class Gestures {
     const propose = (at: Point) => {
       const moved = at.x - start.x + start.y - at.y;
       const statement = twoWay ? other : handle.nudge(moved > 0);
-      return distance(at, start) < flick ? { words: "Drag further to work it" } : { statement, words: "It does not go that way" };
+      return distance(at, start) < flick
+        ? { words: "Drag further to work it" }
+        : { statement, words: "It does not go that way" };
     };
     return this.deferred(figure.part, propose, () => other && this.visit.perform(other));
   }
@@ -197,10 +217,18 @@ export class Gestures {
     if (this.scene.schematic.map) return undefined;
     if (!world.isPresent(part)) {
       const refitting = refittingStatement(part, world);
-      return this.deferred(part, () => ({ words: "Click it to put it back" }), () => refitting && this.visit.perform(refitting));
+      return this.deferred(
+        part,
+        () => ({ words: "Click it to put it back" }),
+        () => refitting && this.visit.perform(refitting),
+      );
     }
     if (!removal) return undefined;
-    return this.deferred(part, (at) => ({ from: start, statement: distance(at, start) > carry ? removal : undefined, words: "Drag further to take it out" }));
+    return this.deferred(part, (at) => ({
+      from: start,
+      statement: distance(at, start) > carry ? removal : undefined,
+      words: "Drag further to take it out",
+    }));
   }
 
   private carryPort(pin: Pin): Gesture {
@@ -214,7 +242,11 @@ export class Gestures {
         return { from, statement, words: "Pull further to part the joint" };
       }
       if (!world.plant.does("connect")) {
-        return { from, statement: distance(at, from) > flick ? rejoiningStatement(port, world) : undefined, words: "Drag further to join it again" };
+        return {
+          from,
+          statement: distance(at, from) > flick ? rejoiningStatement(port, world) : undefined,
+          words: "Drag further to join it again",
+        };
       }
       const target = this.pinNear(at, 24, (other) => canJoin(port, other.port, world));
       if (!target) return { from, port, words: "Drop it on a marked port" };

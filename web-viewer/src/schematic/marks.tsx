@@ -26,7 +26,12 @@ function screenBox(placed: Placed, { scene, viewport }: Props): Box {
   const { scale, size } = viewport.view.value;
   const box = scene.boxOf(placed, size);
   const { x, y } = viewport.toScreen(box);
-  return { x: x - padding, y: y - padding, width: box.width * scale + 2 * padding, height: box.height * scale + 2 * padding };
+  return {
+    x: x - padding,
+    y: y - padding,
+    width: box.width * scale + 2 * padding,
+    height: box.height * scale + 2 * padding,
+  };
 }
 
 /** What the symbol shows, for those who cannot see it. */
@@ -45,7 +50,12 @@ function PartMark(props: Props & { placed: Placed }) {
   const hovered = gestures.hovered.value === part;
   const line = course.map((point) => viewport.toScreen(point)).map(({ x, y }) => `${x},${y}`);
   return (
-    <g class="part-mark" data-hovered={hovered} data-out={out} data-workable={hovered && handleOf(placed, visit) !== undefined}>
+    <g
+      class="part-mark"
+      data-hovered={hovered}
+      data-out={out}
+      data-workable={hovered && handleOf(placed, visit) !== undefined}
+    >
       {line.length > 0 && (selected || hovered) && <polyline points={line.join(" ")} />}
       <rect
         {...box}
@@ -82,7 +92,15 @@ function PortMarks({ scene, viewport, gestures }: Props) {
         const { x, y } = viewport.toScreen(scene.pinAt(pin, size));
         const look = target ? "target" : loose ? "loose" : offered ? "grip" : "joined";
         return (
-          <circle key={pin.port} class="port-mark" cx={x} cy={y} r={target ? 9 : 5.5} data-port={pin.port} data-look={look}>
+          <circle
+            key={pin.port}
+            class="port-mark"
+            cx={x}
+            cy={y}
+            r={target ? 9 : 5.5}
+            data-port={pin.port}
+            data-look={look}
+          >
             <title>{`${capital(world.plant.name(pin.port))}${loose ? ", not joined" : ""}`}</title>
           </circle>
         );
@@ -125,7 +143,9 @@ export function Marks(props: Props) {
   const feedback = gestures.feedback.value;
   const inUse = new Set([current, selected.value, gestures.hovered.value]);
   const few = scene.figures.size <= mostMarked;
-  const marked = few ? [...scene.figures.values()] : [...inUse].flatMap((part) => (part !== undefined && scene.figures.get(part)) || []);
+  const marked = few
+    ? [...scene.figures.values()]
+    : [...inUse].flatMap((part) => (part !== undefined && scene.figures.get(part)) || []);
   return (
     <svg class="marks">
       {marked.map((placed) => (

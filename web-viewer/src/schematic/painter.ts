@@ -198,7 +198,8 @@ export class Painter {
     const subject: Subject = {
       share(binding) {
         const { source, low, high } = binding;
-        const value = source.case === "mode" ? Number(world.modes(part).includes(source.value)) : world.number(pathOf(binding));
+        const value =
+          source.case === "mode" ? Number(world.modes(part).includes(source.value)) : world.number(pathOf(binding));
         return Math.min(Math.max((value - low) / (high - low), 0), 1) || 0;
       },
       text: (binding) => world.shown(pathOf(binding)),

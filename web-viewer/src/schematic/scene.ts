@@ -35,7 +35,10 @@ export const within = (part: string, path: string) => (part ? `${part}.${path}` 
 
 function distanceToBox(point: Point, box: Box): number {
   const { x, y } = middle(box);
-  return Math.hypot(Math.max(Math.abs(point.x - x) - box.width / 2, 0), Math.max(Math.abs(point.y - y) - box.height / 2, 0));
+  return Math.hypot(
+    Math.max(Math.abs(point.x - x) - box.width / 2, 0),
+    Math.max(Math.abs(point.y - y) - box.height / 2, 0),
+  );
 }
 
 function distanceToLine(point: Point, line: Point[]): number {

@@ -30,7 +30,8 @@ function adviceOn(placed: Placed, visit: Visit, gestures: Gestures): string {
   else if (handle?.isSwitch) advice.push(selected ? "Click or drag it to throw it." : "Drag it to throw it.");
   else if (handle) advice.push("Drag it up or down to work it.");
   else if (selected && removalStatement(part, world)) advice.push("Drag it away to take it out.");
-  if (pins.some(({ port }) => joinedTo(port, world).length === 0)) advice.push("Drag a loose end to a port to join them.");
+  if (pins.some(({ port }) => joinedTo(port, world).length === 0))
+    advice.push("Drag a loose end to a port to join them.");
   else if (pins.length > 0) advice.push("Pull a round grip to part its joint.");
   return advice.join(" ");
 }
@@ -49,7 +50,14 @@ function Advice({ gestures }: { gestures: Gestures }) {
       </div>
     );
   }
-  if (!placed) return <p class="advice">{gestures.scene.figures.size > 0 ? "Select a part to see it and work on it." : "This model has nothing to draw."}</p>;
+  if (!placed)
+    return (
+      <p class="advice">
+        {gestures.scene.figures.size > 0
+          ? "Select a part to see it and work on it."
+          : "This model has nothing to draw."}
+      </p>
+    );
   return (
     <p class="advice">
       <strong>{capital(visit.world.plant.name(placed.figure.part))}</strong> {adviceOn(placed, visit, gestures)}
@@ -79,12 +87,16 @@ export function SchematicView({ viewport }: { viewport: Viewport }) {
   gestures.scene = scene;
   const [focused, setFocused] = useState<string>();
   const selected = visit.selected.value;
-  const current = [focused, selected, ...scene.figures.keys()].find((part) => part !== undefined && scene.figures.has(part));
+  const current = [focused, selected, ...scene.figures.keys()].find(
+    (part) => part !== undefined && scene.figures.has(part),
+  );
 
   useLayoutEffect(() => viewport.show(scene.box, scene.schematic.map), [viewport, scene]);
 
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => entry && viewport.resize(entry.contentRect.width, entry.contentRect.height));
+    const observer = new ResizeObserver(
+      ([entry]) => entry && viewport.resize(entry.contentRect.width, entry.contentRect.height),
+    );
     if (element.current) observer.observe(element.current);
     return () => observer.disconnect();
   }, [viewport]);
@@ -96,7 +108,8 @@ export function SchematicView({ viewport }: { viewport: Viewport }) {
   }, [selected]);
 
   useLayoutEffect(() => {
-    if (focused !== undefined) element.current?.querySelector<SVGElement>('[tabindex="0"]')?.focus({ preventScroll: true });
+    if (focused !== undefined)
+      element.current?.querySelector<SVGElement>('[tabindex="0"]')?.focus({ preventScroll: true });
   }, [focused]);
 
   const pointOf = ({ clientX, clientY }: MouseEvent): Point => {
@@ -114,8 +127,7 @@ export function SchematicView({ viewport }: { viewport: Viewport }) {
       viewport.reveal(next.at);
       setFocused(next.figure.part);
     } else if (event.key === "Enter") {
-      visit.select(placed.figure.part);
-      setTimeout(() => element.current?.closest(".station")?.querySelector<HTMLElement>(".part-heading")?.focus());
+      visit.open(placed.figure.part);
     } else if (event.key === "Escape") {
       gestures.abandon();
       visit.select(undefined);
@@ -150,10 +162,18 @@ export function SchematicView({ viewport }: { viewport: Viewport }) {
       onPointerLeave={() => (gestures.hovered.value = undefined)}
       onWheel={(event) => {
         event.preventDefault();
-        viewport.zoom(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : event.deltaMode ? 0.05 : 0.0015)), pointOf(event));
+        viewport.zoom(
+          Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : event.deltaMode ? 0.05 : 0.0015)),
+          pointOf(event),
+        );
       }}
     >
-      <Picture scene={scene} world={world} viewport={viewport} animated={visit.isNow ? (visit.live?.running.value ?? false) : visit.replay.playing.value} />
+      <Picture
+        scene={scene}
+        world={world}
+        viewport={viewport}
+        animated={visit.isNow ? (visit.live?.running.value ?? false) : visit.replay.playing.value}
+      />
       <Marks scene={scene} viewport={viewport} gestures={gestures} current={current} />
       <Advice gestures={gestures} />
     </div>

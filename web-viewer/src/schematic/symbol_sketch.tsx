@@ -28,5 +28,7 @@ export function SymbolSketch({ symbol }: { symbol: Symbol | undefined }) {
     drawSymbol(context, symbol, atRest, paintsOf(document.documentElement));
   }, [symbol, pixels, theme.value]);
 
-  return <canvas ref={canvas} width={pixels} height={pixels} style={{ width: side, height: side }} aria-hidden="true" />;
+  return (
+    <canvas ref={canvas} width={pixels} height={pixels} style={{ width: side, height: side }} aria-hidden="true" />
+  );
 }

@@ -10,8 +10,8 @@ export interface View extends Point {
   size: number;
 }
 
-// The top has room for the goal and the tools, and the bottom for advice.
-const margin = { side: 24, top: 56, bottom: 40 };
+// The bottom has room for advice.
+const margin = { side: 20, top: 12, bottom: 28 };
 const largestFit = 2;
 
 /** What is seen of a drawing. It shows the whole until the user moves it. */

@@ -17,7 +17,9 @@ export const isNetwork = (model: Model) => model.case === "source" && isNetworkF
 
 /** The scenario's first role of its own, which is written for those who are to learn from it. */
 function traineeRole(roles: RoleDefinition[]): string {
-  return roles.find(({ name, does }) => !builtInRoles.includes(name) && !does.includes("everything"))?.name ?? "operator";
+  return (
+    roles.find(({ name, does }) => !builtInRoles.includes(name) && !does.includes("everything"))?.name ?? "operator"
+  );
 }
 
 /** A class starts frozen, so that people can join first. One who practises alone starts at once. */

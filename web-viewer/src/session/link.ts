@@ -62,7 +62,9 @@ export class Link {
   }
 
   /** An action that the link broke under is sent again. None is accepted meanwhile, since the plant has moved on. */
-  async act(request: Pick<MessageInitShape<typeof ActRequestSchema>, "action" | "detached">): Promise<Action | undefined> {
+  async act(
+    request: Pick<MessageInitShape<typeof ActRequestSchema>, "action" | "detached">,
+  ): Promise<Action | undefined> {
     if (this.state.peek() !== "live") throw new Refusal("UNREACHABLE", "Not done: there is no connection.");
     const reply = await this.insist({ case: "act", value: { ...request, requestId: newRequestId() } });
     return reply.case === "acted" ? reply.value.action : undefined;
@@ -149,6 +151,9 @@ export class Link {
   private async sendWatch() {
     if (!this.watched) return;
     const { paths, frameRate } = this.watched;
-    await this.stream?.request({ case: "watch", value: { selection: { paths }, frameRate, afterFrame: this.lastFrame } });
+    await this.stream?.request({
+      case: "watch",
+      value: { selection: { paths }, frameRate, afterFrame: this.lastFrame },
+    });
   }
 }

@@ -40,7 +40,13 @@ export class Live {
   constructor(
     readonly link: Link,
     private readonly world: World,
+    private readonly alone: boolean,
   ) {}
+
+  /** Who sets the clock and rewinds. One who practises alone made the session, and does so with its own role. */
+  get timekeeper() {
+    return this.alone ? { sessionId: this.link.caller.sessionId } : this.link.caller;
+  }
 
   get name() {
     return this.link.participant.value?.name ?? "";
@@ -86,12 +92,12 @@ export class Live {
   setClock(running: boolean, speed = this.speed.peek()) {
     this.speed.value = speed;
     const clock = running ? { mode: Clock_Mode.REAL_TIME, speed } : { mode: Clock_Mode.PAUSED };
-    call("setClock", { ...this.link.caller, clock }).catch(reportAs("The clock was not changed"));
+    call("setClock", { ...this.timekeeper, clock }).catch(reportAs("The clock was not changed"));
   }
 
   step(seconds: number) {
     const request = { limit: { case: "duration", value: seconds }, selection: { eventsOnly: true } } as const;
-    call("advance", { ...this.link.caller, ...request }).catch(reportAs("Time did not pass"));
+    call("advance", { ...this.timekeeper, ...request }).catch(reportAs("Time did not pass"));
   }
 
   private forgetAfter(time: number) {
@@ -113,7 +119,10 @@ export class Live {
       announce({ tone: "refusal", heading: deed(), detail: complaint(action.error) });
     }
     if (action.state === Action_State.DONE && action.shown) {
-      this.results.value = [...this.results.peek().slice(-19), { time: action.ended, deed: deed(), shown: action.shown }];
+      this.results.value = [
+        ...this.results.peek().slice(-19),
+        { time: action.ended, deed: deed(), shown: action.shown },
+      ];
       announce({ tone: "plain", heading: deed(), detail: action.shown });
     }
   }

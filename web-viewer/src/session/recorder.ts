@@ -17,7 +17,9 @@ const mostPoints = 12_000;
 /** The sensors to show at first: the scenario's own, or else one each of some of its parts. */
 function firstPens(plant: Plant): string[] {
   const sensors = plant.description.parts.map(({ variables }) =>
-    variables.filter(({ kind, type }) => kind === Variable_Kind.SENSOR && type?.kind === Type_Kind.NUMBER && !type.size),
+    variables.filter(
+      ({ kind, type }) => kind === Variable_Kind.SENSOR && type?.kind === Type_Kind.NUMBER && !type.size,
+    ),
   );
   const [own = [], ...others] = sensors;
   return [...own, ...others.flatMap((ofPart) => ofPart.slice(0, 1))].slice(0, 3).map(({ path }) => path);
@@ -40,7 +42,11 @@ export class Recorder {
     private readonly world: World,
     private readonly store: { sessionId: string; role: string } | undefined,
   ) {
-    this.pens.value = firstPens(world.plant).map((path) => this.newPen(path));
+    this.choose(firstPens(world.plant));
+  }
+
+  choose(paths: string[]) {
+    this.pens.value = paths.map((path) => this.newPen(path));
   }
 
   has(path: string): boolean {

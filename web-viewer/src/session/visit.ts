@@ -34,6 +34,8 @@ export class Visit {
   readonly live: Live | undefined;
   readonly selected = signal<string | undefined>(undefined);
   readonly panel = signal<Panel>("task");
+  /** Set while the selected part's panel has yet to take the keyboard's focus. */
+  readonly summons = signal(false);
   /** While set, what the user does is tried on a copy of the plant instead. */
   readonly trying = signal(false);
   /** How far a what-if looks, in seconds. */
@@ -68,7 +70,8 @@ export class Visit {
     this.replay = new Replay(this.source, this.history, reportAs("That time cannot be shown"));
     this.inquiry = new Inquiry(link);
     this.tutor = new Inquiry(link);
-    this.live = link && new Live(link, present);
+    this.live = link && new Live(link, present, terms.alone);
+    if (link && this.instructs && !terms.alone) this.panel.value = "instruct";
     if (schematic.map) this.horizon.value = 3600;
     if (link) link.onFrame = (frame) => this.note(frame);
     else this.history.load();
@@ -110,6 +113,23 @@ export class Visit {
     });
   }
 
+  /** Selects a part, and takes the keyboard to its panel. */
+  open(part: string) {
+    batch(() => {
+      this.select(part);
+      this.summons.value = true;
+    });
+  }
+
+  /** Takes over what was being looked at in an earlier version of the model. */
+  carryOn(before: Visit) {
+    this.selected.value = before.selected.peek();
+    this.panel.value = before.panel.peek();
+    const paths = before.recorder.pens.peek().map(({ path }) => path);
+    const kept = paths.filter((path) => this.present.plant.variables.has(path));
+    if (kept.length > 0) this.recorder.choose(kept);
+  }
+
   /** Does what the user has asked for, or tries it. */
   perform(statements: string) {
     if (this.trying.peek()) this.whatIf(statements);
@@ -132,7 +152,7 @@ export class Visit {
   }
 
   rewind(target: { case: "time"; value: number } | { case: "snapshot"; value: string }, branchId = "") {
-    call("rewind", { ...this.live?.link.caller, target, branchId }).catch(reportAs("Not rewound"));
+    call("rewind", { ...this.live?.timekeeper, target, branchId }).catch(reportAs("Not rewound"));
   }
 
   end() {

@@ -12,7 +12,7 @@ import {
   type Value,
 } from "#proto/world";
 import { Plant } from "../plant/plant";
-import { numberOf, showValue } from "../plant/quantities";
+import { figures, isShare, numberOf, showValue } from "../plant/quantities";
 
 // Numbers that change more often than this cannot be read.
 const readingMs = 150;
@@ -64,7 +64,9 @@ export class World {
   shown(path: string): string {
     const value = this.value(path);
     if (value?.kind.case === "name" && this.plant.partOf(value.kind.value)) return this.plant.name(value.kind.value);
-    return showValue(value, this.plant.variables.get(path)?.type);
+    const variable = this.plant.variables.get(path);
+    if (value?.kind.case === "number" && variable && isShare(variable)) return `${figures(value.kind.value * 100)} %`;
+    return showValue(value, variable?.type);
   }
 
   modes(part: string): readonly string[] {

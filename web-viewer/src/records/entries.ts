@@ -1,0 +1,74 @@
+// The lines of the timeline: events, and what people did.
+
+import type { Event } from "#proto/world";
+import { eventPhrase, paraphrase } from "../plant/paraphrase";
+import type { Plant } from "../plant/plant";
+import type { Deed } from "../session/history";
+
+export interface Entry {
+  time: number;
+  kind: "deed" | "hazard" | "good" | "bad" | "plain";
+  /** Whether it is shown when only the key events are. */
+  key: boolean;
+  who: string;
+  words(): string;
+  /** What to ask `why` about. */
+  subject?: string;
+}
+
+const actionKinds = ["action", "done", "failed", "cancelled"];
+// A hand that drags a control sends many settings, which are one deed.
+const strokeSeconds = 2;
+
+function subjectOf({ kind, name, subject }: Event): string | undefined {
+  if (kind === "start") return subject ? `${name}(${subject})` : name;
+  if (kind === "mode") return `${subject || "self"} is ${name}`;
+  if (kind === "landmark") return subject;
+  return kind === "goal" || kind === "emit" ? name : undefined;
+}
+
+function kindOf({ kind, name, hazard, points }: Event): Entry["kind"] {
+  if (kind === "start" && hazard) return "hazard";
+  if (kind === "action" || kind === "structure") return "deed";
+  if (kind === "failed" || points < 0 || (kind === "finish" && name !== "passed")) return "bad";
+  return ["goal", "score", "finish"].includes(kind) ? "good" : "plain";
+}
+
+function withoutStrokes(deeds: readonly Deed[]): Deed[] {
+  const target = ({ statements }: Deed) => /^([^;]+) := [-\d][^;]*$/.exec(statements)?.[1];
+  return deeds.filter((deed, index) => {
+    const next = deeds[index + 1];
+    return !(
+      next &&
+      target(deed) &&
+      target(next) === target(deed) &&
+      next.runner === deed.runner &&
+      next.time - deed.time < strokeSeconds
+    );
+  });
+}
+
+/** Oldest first, with each deed before the events of its instant. */
+export function entriesOf(events: readonly Event[], deeds: readonly Deed[], plant: Plant): Entry[] {
+  const deedTimes = new Set(deeds.map(({ time }) => time));
+  const ofDeeds = withoutStrokes(deeds).map(({ time, runner, statements }): Entry => ({
+    time,
+    kind: "deed",
+    key: true,
+    who: runner,
+    words: () => paraphrase(statements, plant),
+  }));
+  const ofEvents = events.map((event): Entry => {
+    const kind = kindOf(event);
+    const notable = kind !== "plain" || event.hazard || event.kind === "emit" || event.kind === "cancelled";
+    return {
+      time: event.time,
+      kind,
+      key: notable && !(kind === "deed" && deedTimes.has(event.time)),
+      who: actionKinds.includes(event.kind) ? event.subject : "",
+      words: () => eventPhrase(event, plant),
+      subject: subjectOf(event),
+    };
+  });
+  return [...ofDeeds, ...ofEvents].sort((a, b) => a.time - b.time);
+}

@@ -1,0 +1,80 @@
+import { Pause, Play, Rewind } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { clockTime } from "../plant/quantities";
+import { useVisit } from "../station/context";
+import { IconButton } from "../widgets/buttons";
+
+const mostTicks = 200;
+const speeds = [1, 4, 20, 100, 1000];
+
+function Ticks({ end }: { end: number }) {
+  const events = useVisit().history.events.value.filter(
+    ({ kind, hazard }) => kind === "goal" || (kind === "start" && hazard),
+  );
+  return (
+    <div class="ticks" aria-hidden="true">
+      {events.slice(-mostTicks).map(({ sequence, time, hazard }) => (
+        <i key={sequence} data-hazard={hazard} style={{ left: `${(100 * time) / (end || 1)}%` }} />
+      ))}
+    </div>
+  );
+}
+
+/** Goes over the session's past. Only `Rewind to here` changes the session. */
+export function Scrubber() {
+  const visit = useVisit();
+  const { replay, live } = visit;
+  const [speed, setSpeed] = useState(1);
+  const [end, playing] = [visit.present.time, replay.playing.value];
+  const time = replay.time.value ?? end;
+  const seek = (wanted: number) => {
+    replay.pause();
+    if (wanted >= end) replay.leave();
+    else replay.seek(wanted);
+  };
+  // The slider's last notch is the present, which seldom falls on a notch.
+  const notch = end <= 60 ? 0.1 : end <= 3600 ? 1 : 60;
+  const notches = Math.ceil(end / notch);
+  return (
+    <div class="scrubber" role="group" aria-label="Replay">
+      <IconButton
+        icon={playing ? Pause : Play}
+        label={playing ? "Pause the replay" : "Play the replay"}
+        disabled={end === 0}
+        onClick={() => (playing ? replay.pause() : replay.play(speed, end))}
+      />
+      <select
+        aria-label="Replay speed"
+        value={speed}
+        onChange={({ currentTarget }) => {
+          setSpeed(Number(currentTarget.value));
+          if (playing) replay.play(Number(currentTarget.value), end);
+        }}
+      >
+        {speeds.map((one) => (
+          <option value={one}>{one}×</option>
+        ))}
+      </select>
+      <div class="track">
+        <Ticks end={end} />
+        <input
+          type="range"
+          aria-label="Time"
+          aria-valuetext={clockTime(time)}
+          max={notches || 1}
+          value={time >= end ? notches || 1 : Math.round(time / notch)}
+          disabled={end === 0}
+          onInput={({ currentTarget }) => seek(currentTarget.valueAsNumber * notch)}
+        />
+      </div>
+      <small>
+        {clockTime(time)} / {clockTime(end)}
+      </small>
+      {live && (visit.instructs || visit.terms.alone) && (
+        <button disabled={visit.isNow} onClick={() => visit.rewind({ case: "time", value: time })}>
+          <Rewind /> Rewind to here
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+// What a person does at a station, with a mouse.
+
+export class Person {
+  constructor(page) {
+    this.page = page;
+  }
+
+  /** Starts a bundled scenario from the start page, by its button `Instruct` or `Practise`. */
+  static async start(bench, scenario, button, device) {
+    const page = await bench.open("", device);
+    await page.locator(`[data-scenario="${scenario}"]`).getByRole("button", { name: button }).click();
+    return new Person(page).seated();
+  }
+
+  static async join(bench, link, name, device) {
+    const page = await bench.open(link, device);
+    await page.getByLabel("Your name").fill(name);
+    await page.keyboard.press("Enter");
+    return new Person(page).seated();
+  }
+
+  async seated() {
+    await this.page.locator(".faces li").first().waitFor();
+    return this;
+  }
+
+  get session() {
+    return /#\/s\/([^?]+)/.exec(this.page.url())[1];
+  }
+
+  region = (name) => this.page.getByRole("region", { name, exact: true });
+  button = (name) => this.page.getByRole("button", { name, exact: true });
+  press = (name) => this.button(name).click();
+  tab = (name) => this.page.getByRole("tab", { name }).click();
+  part = (path) => this.page.locator(`[data-part=${JSON.stringify(path)}]`);
+  port = (path) => this.page.locator(`[data-port=${JSON.stringify(path)}]`);
+
+  /** Waits until some words are on the page, or within a named region of it. */
+  sees(words, region) {
+    return (region ? this.region(region) : this.page).getByText(words).filter({ visible: true }).first().waitFor();
+  }
+
+  async linkFor(role) {
+    await this.tab("Instructor");
+    return this.page.getByRole("link", { name: `Open as ${role}` }).getAttribute("href");
+  }
+
+  async runAt(speed) {
+    await this.page.getByLabel("Speed", { exact: true }).selectOption(String(speed));
+    await this.press("Run");
+    await this.button("Freeze").waitFor();
+  }
+
+  async middleOf(target) {
+    const { x, y, width, height } = await target.boundingBox();
+    return { x: x + width / 2, y: y + height / 2 };
+  }
+
+  /** Clicks a part in the schematic, unless it is selected, since a second click would work it. */
+  async select(path) {
+    if ((await this.part(path).getAttribute("aria-pressed")) === "true") return this.tab("Parts");
+    await this.part(path).click();
+    await this.page.locator(".part-head code").getByText(path, { exact: true }).waitFor();
+  }
+
+  /** Drags by an offset, or onto another element. */
+  async drag(target, to) {
+    const from = await this.middleOf(target);
+    const end = "dx" in to ? { x: from.x + to.dx, y: from.y + to.dy } : await this.middleOf(to);
+    await this.page.mouse.move(from.x, from.y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(end.x, end.y, { steps: 4 });
+    await this.page.mouse.up();
+  }
+
+  dragUp = (path) => this.drag(this.part(path), { dx: 0, dy: -130 });
+  dragDown = (path) => this.drag(this.part(path), { dx: 0, dy: 130 });
+}
