@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "language/check.hpp"
+#include "language/check_artwork.hpp"
 #include "language/constant.hpp"
 #include "language/declarations.hpp"
 #include "language/expressions.hpp"
@@ -190,6 +191,7 @@ void check_part(Scope& scope, const MemberSyntax& syntax, Member& member) {
   const Body& type = scope.names().body_of(*member.type.definition);
   member.absent = syntax.absent;
   member.text = syntax.instance.label;
+  member.placement = check_placement(scope, syntax.instance, false);
   if (!check_arguments(scope, type, syntax.instance.arguments, false, member.arguments)) throw Mistake();
   expect_required(scope, type, syntax.instance);
 }

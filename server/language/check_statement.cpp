@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "language/check_artwork.hpp"
 #include "language/constant.hpp"
 #include "language/declarations.hpp"
 #include "language/expressions.hpp"
@@ -105,6 +106,7 @@ void check_addition(Scope& scope, const StatementSyntax& syntax, Statement& stat
   note_addition(scope, syntax.declared, *type.definition);
   scope.checker->instances.push_back({type.definition, statement.arguments});
   if (sound) expect_required(scope, type, syntax.instance);
+  statement.placement = check_placement(scope, syntax.instance, true);
 }
 
 void check_let(Scope& scope, const StatementSyntax& syntax, Statement& statement) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "language/artwork_syntax.hpp"
 #include "language/parser.hpp"
 
 namespace isqs::language {
@@ -20,7 +21,7 @@ class MemberParser {
     const Override depth(depth_, depth_ + 1);
     std::vector<MemberSyntax> members;
     const bool sound = cursor_.items([&] {
-      if (parse_definition_member()) return;
+      if (parse_symbol() || parse_definition_member()) return;
       MemberSyntax member = parse_member();
       cursor_.expect_item_end();
       members.push_back(std::move(member));
@@ -84,6 +85,19 @@ class MemberParser {
 
   bool at_keyword(std::string_view keyword, Follower follower) const {
     return cursor_.at(keyword) && is_followed_by(follower);
+  }
+
+  bool parse_symbol() {
+    if (!at_keyword("symbol", Follower::kBrace)) return false;
+    const std::string_view name = definition_.name.text;
+    if (depth_ > 1) {
+      throw Mistake(cursor_.here(), "`symbol` cannot stand in a mode, `if` or `for`",
+                    fmt::format("Put it directly in the body of `{}`. It can have an `if` of its own.", name));
+    }
+    if (definition_.symbol)
+      throw Mistake(cursor_.here(), fmt::format("`{}` already has a `symbol`", name), "Keep only one.");
+    definition_.symbol = parse_artwork(cursor_);
+    return true;
   }
 
   /// Parses what belongs to the definition as a whole, if that is next.
@@ -161,7 +175,7 @@ class MemberParser {
     const std::string_view word = cursor_.peek().text;
     Spelling spelling(word);
     for (const Form& form : forms()) spelling.offer(form.keyword);
-    for (const std::string_view keyword : {"label", "action", "role", "setup", "script"}) spelling.offer(keyword);
+    for (const std::string_view keyword : {"label", "action", "role", "setup", "script", "symbol"}) spelling.offer(keyword);
     std::string advice = spelling.advice("A sub-part is declared as `name: Type`, and an unknown as `var name: unit`.");
     if (is_one_of(word, {"import", "const", "function", "enum", "relation", "rule", "part", "connector", "process"})) {
       advice = "Move it to the top level of the file.";
@@ -249,7 +263,7 @@ class MemberParser {
     member.declared = parse_declared_name(cursor_);
     cursor_.expect(":");
     member.instance = parse_instance(cursor_);
-    if (cursor_.take("label")) member.instance.label = cursor_.expect_text("a label");
+    parse_label_and_place(cursor_, member.instance);
   }
 
   void parse_equation(MemberSyntax& member) {

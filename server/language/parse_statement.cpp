@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "language/artwork_syntax.hpp"
 #include "language/parser.hpp"
 
 namespace isqs::language {
@@ -61,7 +62,7 @@ void parse_add(Cursor& cursor, StatementSyntax& statement) {
   statement.declared = parse_declared_name(cursor);
   cursor.expect(":");
   statement.instance = parse_instance(cursor);
-  if (cursor.take("label")) statement.instance.label = cursor.expect_text("a label");
+  parse_label_and_place(cursor, statement.instance);
 }
 
 void parse_emit(Cursor& cursor, StatementSyntax& statement) {

@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 
+#include "language/artwork.hpp"
 #include "language/check.hpp"
 #include "language/constant.hpp"
 #include "language/role.hpp"
@@ -184,6 +185,12 @@ class Warden {
     if (sets) check_target(statement);
     if (statement.kind == Kind::kAs) check_actor(*statement.operands[0]);
     if (statement.kind == Kind::kAdd) check_addition(statement);
+    if (statement.placement) {
+      spot_of(*statement.placement, [&](const Expression& amount) {
+        check(amount);
+        return 0.0;
+      });
+    }
     if (statement.kind == Kind::kFor) check(statement.iteration, statement.location);
     for (const ExpressionPtr& operand : std::span(statement.operands).subspan(sets ? 1 : 0)) {
       // The default of an argument is its author's.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "language/artwork.hpp"
 #include "world/controls.hpp"
 #include "world/history.hpp"
 #include "world/population.hpp"
@@ -81,6 +82,11 @@ void add_part(World& world, const Statement& statement, Frame& frame, const Bloc
     Builder builder(world);
     part = builder.build({.kind = Entity::Kind::kPart, .parent = kScenario, .name = name, .label = statement.text},
                          *statement.definition, builder.overrides(statement.arguments, frame));
+  }
+  if (statement.placement) {
+    world.entities.edit(part).spot = std::make_shared<const Spot>(spot_of(*statement.placement, [&](const Expression& amount) {
+      return Evaluator(world, Evaluator::Purpose::kValue).number(amount, frame);
+    }));
   }
   free_name(world, name, statement.location);
   world.added.set(name, part);
