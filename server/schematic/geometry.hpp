@@ -28,6 +28,10 @@ struct Box {
     return {middle.x - width / 2, middle.y - height / 2, middle.x + width / 2, middle.y + height / 2};
   }
 
+  static Box between(Point a, Point b) {
+    return {std::min(a.x, b.x), std::min(a.y, b.y), std::max(a.x, b.x), std::max(a.y, b.y)};
+  }
+
   bool empty() const { return left > right; }
   double width() const { return empty() ? 0 : right - left; }
   double height() const { return empty() ? 0 : bottom - top; }
@@ -66,5 +70,15 @@ struct Pose {
 /// Exact for right angles.
 Point turned(Point point, double degrees);
 double distance(Point a, Point b);
+/// The distance along upright and level lines.
+double blocks_between(Point a, Point b);
+
+/// The nearest of right, down, left and up, as 0 to 3.
+int side_of(double heading);
+Point step_to(int side);
+
+/// The spacing of the grid on which parts and wires are laid.
+constexpr double kPitch = 10;
+double snapped(double length);
 
 }  // namespace isqs::schematic

@@ -1,0 +1,1 @@
+isqs_library(schematic isqs_actions)
