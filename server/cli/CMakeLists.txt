@@ -9,7 +9,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 add_executable(isqs
-  ask.cpp conversation.cpp export.cpp heap.cpp line_editor.cpp local_shell.cpp main.cpp remote_shell.cpp replay.cpp
+  ask.cpp conversation.cpp draw.cpp export.cpp heap.cpp line_editor.cpp local_shell.cpp main.cpp remote_shell.cpp replay.cpp
   serve.cpp sessions.cpp shell.cpp stored.cpp)
 target_link_libraries(isqs PRIVATE isqs_commands isqs_store isqs_net isqs_client CLI11::CLI11 PkgConfig::libedit)
 # Parsing arguments takes no time, and optimising it takes long.

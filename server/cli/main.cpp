@@ -7,6 +7,7 @@
 
 #include "cli/ask.hpp"
 #include "cli/check.hpp"
+#include "cli/draw.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/export.hpp"
 #include "cli/heap.hpp"
@@ -121,6 +122,7 @@ class CommandLine {
     define_run();
     define_check();
     define_ask();
+    define_draw();
     define_import();
     define_stored();
     app_.footer(footer());
@@ -212,6 +214,12 @@ class CommandLine {
     command.add_flag("--json", ask_.json, "Answer in JSON");
   }
 
+  void define_draw() {
+    CLI::App& command = define("draw", "Write a scenario's schematic as SVG", [this] { return draw(draw_); });
+    add_playback_options(command, draw_);
+    add_time(command, "--at,--until", draw_.until, "The time to draw (0, or when a --script ends)");
+  }
+
   void define_import() {
     CLI::App& command = define("import", "Print an EPANET network as .isq", [this] { return import_model(file_); });
     command.add_option("FILE", file_, "An .inp file")->required()->type_name("");
@@ -263,6 +271,7 @@ class CommandLine {
   RunOptions run_;
   CheckOptions check_;
   AskOptions ask_;
+  PlaybackOptions draw_;
   ExportOptions export_;
   WorldOptions world_;
   std::vector<std::string> question_;

@@ -127,6 +127,7 @@ struct Link {
   Curve curve;  ///< A pump's head or a GPV's loss against flow, or a PCV's capacity against position.
   double power = 0;
   std::string speed_pattern;
+  std::vector<std::array<double, 2>> vertices;  ///< Its bends on the map.
 
   bool holds_pressure() const { return kind == Kind::kPrv || kind == Kind::kPsv; }
   bool has_setting() const { return kind != Kind::kPipe && kind != Kind::kGpv; }

@@ -54,6 +54,7 @@ class Reader {
     each("EMITTERS", &Reader::read_emitter);
     each("LEAKAGE", &Reader::read_leakage);
     each("COORDINATES", &Reader::read_coordinates);
+    each("VERTICES", &Reader::read_vertex);
     read_operation(document_, nodes_, links_, network_);
     check_completeness();
     if (auto verdict = document_.verdict(); !verdict) return verdict.error();
@@ -281,6 +282,11 @@ class Reader {
   void read_coordinates(const Line& line) {
     if (!nodes_.contains(line.word(0)) || !line.is_number(1) || !line.is_number(2)) return;
     network_.nodes[nodes_.find(line, 0)].coordinates = {{line.number(1, "X"), line.number(2, "Y")}};
+  }
+
+  void read_vertex(const Line& line) {
+    if (!links_.contains(line.word(0)) || !line.is_number(1) || !line.is_number(2)) return;
+    network_.links[links_.find(line, 0)].vertices.push_back({line.number(1, "X"), line.number(2, "Y")});
   }
 
   void check_completeness() {

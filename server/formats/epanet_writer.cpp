@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "language/artwork.hpp"
 #include "language/check.hpp"
 
 namespace isqs::epanet {
@@ -37,11 +38,23 @@ struct Declaration {
   std::string name;
   std::string_view type;
   std::vector<std::string> arguments;
+  std::vector<std::string> places;  ///< The first begins with `at` or `via`.
 
   void set(std::string_view member, std::string_view value) {
     arguments.push_back(fmt::format("{} = {}", member, value));
   }
-  std::string text() const { return wrapped(fmt::format("  {}: {}(", name, type), arguments) + ")\n"; }
+  /// No flaw in a map may keep a network from running.
+  void place(std::string_view clause, const std::array<double, 2>& point) {
+    if (!(std::max(std::fabs(point[0]), std::fabs(point[1])) <= kFarthestSpot)) return;
+    places.push_back(fmt::format("{}({}, {})", places.empty() ? clause : "", point[0], point[1]));
+  }
+  std::string text() const {
+    std::vector<std::string> items = arguments;
+    if (items.empty()) items.emplace_back();
+    items.back() += places.empty() ? ")" : ") " + places.front();
+    if (!places.empty()) items.insert(items.end(), places.begin() + 1, places.end());
+    return wrapped(fmt::format("  {}: {}(", name, type), items) + "\n";
+  }
 };
 
 std::string vector_literal(const std::vector<double>& values, ShownUnit unit) {
@@ -93,6 +106,8 @@ class Writer {
     if (options_.demand_multiplier != 1) {
       text += fmt::format("  input demand_multiplier = {}\n", literal(options_.demand_multiplier));
     }
+    const auto is_mapped = [](const Node& node) { return node.coordinates.has_value(); };
+    if (std::ranges::any_of(network_.nodes, is_mapped)) text += "  symbol { map }\n";
     return text;
   }
 
@@ -127,6 +142,7 @@ class Writer {
                          : node.kind == Node::Kind::kTank   ? tank(node, link_ends_[place].size())
                                                             : reservoir(node);
       if (node.coordinates) part.set("coordinates", fmt::format("[{}]", fmt::join(*node.coordinates, ", ")));
+      if (node.coordinates) part.place("at ", *node.coordinates);
       text += part.text();
       if (node.has_emitter()) text += emitter(node).text();
       if (node.has_cracks()) text += cracks(node).text();
@@ -220,6 +236,7 @@ class Writer {
                                                           : valve(link);
       if (link.minor_loss != 0) part.set("minor_loss", literal(link.minor_loss));
       set_state(place, part);
+      for (const auto& vertex : link.vertices) part.place("via ", vertex);
       text += part.text();
     }
     return text;

@@ -51,7 +51,8 @@ Amount check_size(Scope& scope, const std::optional<AmountSyntax>& syntax, doubl
 
 std::string check_paint(Word paint, std::string_view usual) {
   if (paint.text.empty()) return std::string(usual);
-  if (std::ranges::find(kPaints, paint.text) != kPaints.end()) return paint.text == "none" ? "" : std::string(paint.text);
+  if (std::ranges::find(kPaints, paint.text) != kPaints.end())
+    return paint.text == "none" ? "" : std::string(paint.text);
   Spelling spelling(paint.text);
   for (const std::string_view known : kPaints) spelling.offer(known);
   throw Mistake(paint.location, fmt::format("there is no paint `{}`", paint.text),
@@ -271,7 +272,8 @@ class ArtworkChecker {
     const bool port = subject.kind == Expression::Kind::kMember && subject.type.kind == Type::Kind::kPort &&
                       subject.variability <= Variability::kParameter;
     if (port || is_plain_variable(subject)) return;
-    throw Mistake(subject.location, fmt::format("`{}` is {}, and has no pin", excerpt(subject.location), describe(subject.type)),
+    throw Mistake(subject.location,
+                  fmt::format("`{}` is {}, and has no pin", excerpt(subject.location), describe(subject.type)),
                   "Name a port, or a variable that signal lines reach or leave.");
   }
 
@@ -279,7 +281,8 @@ class ArtworkChecker {
     mark.subject = check_term(scope_, *syntax.subject);
     const Expression& subject = *mark.subject;
     if (is_plain_variable(subject) && subject.declaration->kind == Member::Kind::kInput) return;
-    throw Mistake(subject.location, fmt::format("a handle works an input, and `{}` is not one", excerpt(subject.location)),
+    throw Mistake(subject.location,
+                  fmt::format("a handle works an input, and `{}` is not one", excerpt(subject.location)),
                   "Declare it with `input`.");
   }
 

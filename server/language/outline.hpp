@@ -8,7 +8,8 @@
 
 namespace isqs {
 
-/// One command of SVG path data, made absolute. `H` and `V` have become `L`, `S` has become `C`, and `T` has become `Q`.
+/// One command of SVG path data, made absolute. `H` and `V` have become `L`, `S` has become `C`, and `T` has become
+/// `Q`.
 struct Segment {
   char command = 'M';           ///< One of `MLCQAZ`.
   std::vector<double> numbers;  ///< As SVG orders them.

@@ -175,7 +175,8 @@ class MemberParser {
     const std::string_view word = cursor_.peek().text;
     Spelling spelling(word);
     for (const Form& form : forms()) spelling.offer(form.keyword);
-    for (const std::string_view keyword : {"label", "action", "role", "setup", "script", "symbol"}) spelling.offer(keyword);
+    for (const std::string_view keyword : {"label", "action", "role", "setup", "script", "symbol"})
+      spelling.offer(keyword);
     std::string advice = spelling.advice("A sub-part is declared as `name: Type`, and an unknown as `var name: unit`.");
     if (is_one_of(word, {"import", "const", "function", "enum", "relation", "rule", "part", "connector", "process"})) {
       advice = "Move it to the top level of the file.";

@@ -35,7 +35,8 @@ void seat(const std::vector<Piece>& pieces, const std::vector<Routing>& routings
   }
   for (const Routing& routing : routings) {
     for (const Run& run : routing.tree.runs(routing.pins)) {
-      for (std::size_t i = 1; i < run.points.size(); ++i) taken.add(Box::between(run.points[i - 1], run.points[i]).grown(1));
+      for (std::size_t i = 1; i < run.points.size(); ++i)
+        taken.add(Box::between(run.points[i - 1], run.points[i]).grown(1));
     }
   }
   for (const Piece& piece : pieces) {
@@ -61,7 +62,8 @@ Arrangement arrange(const World& world) {
       for (const End end : nets[net].ends) arrangement.signals.back().parts.push_back(pieces[end.piece].path);
       continue;
     }
-    for (const Pin& pin : routings[net].pins) arrangement.wire_of_port[pin.port] = static_cast<int>(arrangement.wires.size());
+    for (const Pin& pin : routings[net].pins)
+      arrangement.wire_of_port[pin.port] = static_cast<int>(arrangement.wires.size());
     arrangement.wires.push_back(std::move(routings[net]));
   }
   return arrangement;

@@ -15,14 +15,17 @@ Box caption_box(const std::string& caption, const Box& figure, CaptionSide side)
   const Box words = bounds_of(caption, figure.middle(), kCaptionSize);
   if (side == CaptionSide::kRight) return words.moved({figure.right + kGap - words.left, 0});
   if (side == CaptionSide::kLeft) return words.moved({figure.left - kGap - words.right, 0});
-  return words.moved({0, side == CaptionSide::kAbove ? figure.top - kGap - words.bottom : figure.bottom + kGap - words.top});
+  return words.moved(
+      {0, side == CaptionSide::kAbove ? figure.top - kGap - words.bottom : figure.bottom + kGap - words.top});
 }
 
 Box usual_caption_box(const Piece& piece, const Pose& pose) {
   const Box figure = pose.apply(piece.sketch.symbol.box);
   if (piece.caption_side != CaptionSide::kAny) return caption_box(piece.caption, figure, piece.caption_side);
   for (const CaptionSide side : kSides) {
-    const auto leaves_there = [&](const Pin& pin) { return side_of(pose.heading(pin.heading)) + 1 == static_cast<int>(side); };
+    const auto leaves_there = [&](const Pin& pin) {
+      return side_of(pose.heading(pin.heading)) + 1 == static_cast<int>(side);
+    };
     if (std::ranges::none_of(piece.pins, leaves_there)) return caption_box(piece.caption, figure, side);
   }
   return caption_box(piece.caption, figure, CaptionSide::kBelow);

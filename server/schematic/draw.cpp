@@ -1,6 +1,7 @@
 #include <set>
 
 #include "actions/sight.hpp"
+#include "language/addable_types.hpp"
 #include "schematic/arrangement.hpp"
 #include "schematic/captions.hpp"
 #include "schematic/map.hpp"
@@ -18,8 +19,12 @@ constexpr double kMargin = 24;
 class Draughtsman {
  public:
   Draughtsman(const Arrangement& arrangement, const Simulation& simulation, const Role* role)
-      : arrangement_(arrangement), simulation_(simulation), world_(simulation.world()), role_(role),
-        pieces_(pieces_of(world_, role)), shelf_(arrangement.box) {}
+      : arrangement_(arrangement),
+        simulation_(simulation),
+        world_(simulation.world()),
+        role_(role),
+        pieces_(pieces_of(world_, role)),
+        shelf_(arrangement.box) {}
 
   Drawing draw(bool palette) && {
     drawing_.map = arrangement_.map.has_value();
@@ -87,11 +92,14 @@ class Draughtsman {
     drawing_.figures.push_back(std::move(figure));
   }
 
-  Symbol symbol_of(const Definition& type) const { return sketch(type, Sitter(world_, kScenario, role_).as(type, {})).symbol; }
+  Symbol symbol_of(const Definition& type) const {
+    return sketch(type, Sitter(world_, kScenario, role_).as(type, {})).symbol;
+  }
 
   void add_processes() {
     for (const Definition* process : *world_.processes) {
-      if (process->symbol && sees_process(role_, *process)) drawing_.processes[process->name] = index_of(symbol_of(*process));
+      if (process->symbol && sees_process(role_, *process))
+        drawing_.processes[process->name] = index_of(symbol_of(*process));
     }
   }
 

@@ -8,7 +8,9 @@ namespace {
 constexpr double kTile = 120;
 constexpr double kMostTiles = 400;
 
-std::int64_t tile_at(double length) { return static_cast<std::int64_t>(std::floor(std::clamp(length / kTile, -1e9, 1e9))); }
+std::int64_t tile_at(double length) {
+  return static_cast<std::int64_t>(std::floor(std::clamp(length / kTile, -1e9, 1e9)));
+}
 
 std::int64_t key_of(std::int64_t column, std::int64_t row) { return column * 4'000'000'007 + row; }
 
@@ -34,7 +36,8 @@ void Floor::add(const Box& box) {
 
 int Floor::count(const Box& box) const {
   if (box.empty()) return 0;
-  if (is_vast(box)) return static_cast<int>(std::ranges::count_if(boxes_, [&](const Box& other) { return other.overlaps(box); }));
+  if (is_vast(box))
+    return static_cast<int>(std::ranges::count_if(boxes_, [&](const Box& other) { return other.overlaps(box); }));
   int count = static_cast<int>(std::ranges::count_if(vast_, [&](int index) { return boxes_[index].overlaps(box); }));
   each_tile(box, [&](std::int64_t key) {
     const auto tile = tiles_.find(key);
@@ -42,7 +45,8 @@ int Floor::count(const Box& box) const {
     for (const int index : tile->second) {
       const Box& other = boxes_[index];
       // It counts in the one tile that holds the corner of the overlap.
-      if (other.overlaps(box) && key == key_of(tile_at(std::max(box.left, other.left)), tile_at(std::max(box.top, other.top))))
+      if (other.overlaps(box) &&
+          key == key_of(tile_at(std::max(box.left, other.left)), tile_at(std::max(box.top, other.top))))
         ++count;
     }
   });

@@ -34,6 +34,8 @@ Box Pose::apply(const Box& box) const {
   return result;
 }
 
-double Pose::heading(double own) const { return std::fmod(std::fmod((mirrored ? 180 - own : own) + turn, 360) + 360, 360); }
+double Pose::heading(double own) const {
+  return std::fmod(std::fmod((mirrored ? 180 - own : own) + turn, 360) + 360, 360);
+}
 
 }  // namespace isqs::schematic

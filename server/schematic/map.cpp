@@ -25,7 +25,8 @@ class Mapper {
  public:
   Mapper(const std::vector<Piece>& pieces, const std::vector<Net>& nets)
       : pieces_(pieces), nets_(nets), net_of_(pieces.size()), sites_(nets.size()), guests_(nets.size()) {
-    for (std::size_t piece = 0; piece < pieces.size(); ++piece) net_of_[piece].resize(pieces[piece].ports.size(), kNone);
+    for (std::size_t piece = 0; piece < pieces.size(); ++piece)
+      net_of_[piece].resize(pieces[piece].ports.size(), kNone);
     for (int net = 0; net < std::ssize(nets); ++net) {
       for (const End end : nets[net].ends) net_of_[end.piece][end.pin] = net;
     }
@@ -61,7 +62,8 @@ class Mapper {
   void find_sites() {
     std::deque<int> known;
     for (int net = 0; net < std::ssize(nets_); ++net) {
-      const auto node = std::ranges::find_if(nets_[net].ends, [&](End end) { return pieces_[end.piece].pose.has_value(); });
+      const auto node =
+          std::ranges::find_if(nets_[net].ends, [&](End end) { return pieces_[end.piece].pose.has_value(); });
       if (node == nets_[net].ends.end()) continue;
       sites_[net] = result_.map->apply(pieces_[node->piece].pose->at);
       guests_[net] = 1;
@@ -106,7 +108,8 @@ class Mapper {
       lay_link(index, *sites_[*net], seat);
     } else {
       const int guest = guests_[*net]++;
-      seat.pose.at = *sites_[*net] + (guest == 0 ? Point{} : turned({0, -14 * seat.pose.scale}, kGoldenAngle * (guest - 1)));
+      seat.pose.at =
+          *sites_[*net] + (guest == 0 ? Point{} : turned({0, -14 * seat.pose.scale}, kGoldenAngle * (guest - 1)));
     }
     result_.box.include(seat.pose.apply(piece.sketch.symbol.box));
     for (const Point point : seat.course) result_.box.include(point);
@@ -115,7 +118,9 @@ class Mapper {
 
   /// Its symbol lies on the longest stretch of its course.
   void lay_link(int index, Point known, Arrangement::Seat& seat) const {
-    const auto end = [&](int pin) { return net_of_[index][pin] == kNone ? beside(known, index) : *sites_[net_of_[index][pin]]; };
+    const auto end = [&](int pin) {
+      return net_of_[index][pin] == kNone ? beside(known, index) : *sites_[net_of_[index][pin]];
+    };
     seat.course = {end(0)};
     for (const Point bend : pieces_[index].via) seat.course.push_back(result_.map->apply(bend));
     seat.course.push_back(end(1));
@@ -185,7 +190,8 @@ std::optional<Arrangement> arrange_map(const std::vector<Piece>& pieces, const s
 
 std::string map_caption(const Piece& piece) {
   const std::size_t start = piece.caption.find("[\"");
-  if (piece.caption != piece.path || start == std::string::npos || !piece.caption.ends_with("\"]")) return piece.caption;
+  if (piece.caption != piece.path || start == std::string::npos || !piece.caption.ends_with("\"]"))
+    return piece.caption;
   return piece.caption.substr(start + 2, piece.caption.size() - start - 4);
 }
 

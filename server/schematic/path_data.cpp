@@ -11,7 +11,9 @@ namespace {
 constexpr int kSamples = 24;
 constexpr double kLetterWidth = 0.56;
 
-Point point_at(const Segment& segment, std::size_t index) { return {segment.numbers[index], segment.numbers[index + 1]}; }
+Point point_at(const Segment& segment, std::size_t index) {
+  return {segment.numbers[index], segment.numbers[index + 1]};
+}
 
 // The centre is found as in SVG 1.1, appendix F.6.5.
 void include_arc(Box& box, Point from, const Segment& arc) {
@@ -62,10 +64,11 @@ Outline rectangle(const Box& box, double radius) {
   const double r = std::min({radius, box.width() / 2, box.height() / 2});
   if (r <= 0) return polyline({{left, top}, {right, top}, {right, bottom}, {left, bottom}}, true);
   const auto corner = [r](double x, double y) { return Segment{'A', {r, r, 0, 0, 1, x, y}}; };
-  return {{'M', {left + r, top}},     {'L', {right - r, top}},   corner(right, top + r),
-          {'L', {right, bottom - r}}, corner(right - r, bottom), {'L', {left + r, bottom}},
-          corner(left, bottom - r),   {'L', {left, top + r}},    corner(left + r, top),
-          {'Z'}};
+  return {{'M', {left + r, top}},    {'L', {right - r, top}},
+          corner(right, top + r),    {'L', {right, bottom - r}},
+          corner(right - r, bottom), {'L', {left + r, bottom}},
+          corner(left, bottom - r),  {'L', {left, top + r}},
+          corner(left + r, top),     {'Z'}};
 }
 
 Outline circle(Point centre, double radius) {

@@ -68,7 +68,11 @@ Elbow elbow(Anchor from, Anchor to, bool level_first) {
 class Placer {
  public:
   Placer(std::vector<Piece>& pieces, const std::vector<Net>& nets)
-      : pieces_(pieces), nets_(nets), links_(pieces.size()), anchors_(nets.size()), joined_(nets.size()),
+      : pieces_(pieces),
+        nets_(nets),
+        links_(pieces.size()),
+        anchors_(nets.size()),
+        joined_(nets.size()),
         width_(std::max(kLeastWidth, 150 * std::sqrt(static_cast<double>(pieces.size())))) {
     for (int net = 0; net < std::ssize(nets); ++net) {
       for (const End end : nets[net].ends) links_[end.piece].push_back({net, end.pin});
@@ -167,7 +171,8 @@ class Placer {
         Elbow tried = elbow(anchor, own, level_first);
         for (int leg = 0; careful && leg < 2 && tried.cost < best.cost; ++leg) {
           const Box way = tried.leg(leg);
-          tried.cost += kThroughPart * (bodies_.count(way) + (body.overlaps(way) ? 1 : 0)) + kOverWire * wires_.count(way);
+          tried.cost +=
+              kThroughPart * (bodies_.count(way) + (body.overlaps(way) ? 1 : 0)) + kOverWire * wires_.count(way);
         }
         if (tried.cost < best.cost) best = tried;
       }

@@ -6,8 +6,8 @@
 
 namespace isqs::schematic {
 
-/// Gives a pose to each piece that has none. It grows the drawing along the nets, a piece at a time, and puts each where
-/// its wires are shortest and straightest.
+/// Gives a pose to each piece that has none. It grows the drawing along the nets, a piece at a time, and puts each
+/// where its wires are shortest and straightest.
 void place(std::vector<Piece>& pieces, const std::vector<Net>& nets);
 
 /// Rows beneath a drawing, which are filled from the left.

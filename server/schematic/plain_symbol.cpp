@@ -19,7 +19,8 @@ Symbol plain_symbol(const std::string& type, const std::vector<std::string>& por
   // Two ports tell themselves apart by their sides.
   const bool named = count > 2;
   double margin = 0;
-  for (const std::string& port : ports) margin = std::max(margin, named ? bounds_of(port, {}, kPortLetters).width() + 4 : 0);
+  for (const std::string& port : ports)
+    margin = std::max(margin, named ? bounds_of(port, {}, kPortLetters).width() + 4 : 0);
   const double half = std::max(kRow, std::ceil((bounds_of(type, {}, kLetters).right + margin + 4) / kPitch) * kPitch);
   const Box body = Box::around({}, 2 * half, std::max(rows, 1) * kRow + kPitch);
   Symbol symbol{.box = body};
@@ -31,7 +32,8 @@ Symbol plain_symbol(const std::string& type, const std::vector<std::string>& por
     symbol.pins.push_back({ports[i], at, i < rows ? 180.0 : 0.0});
     if (!named) continue;
     const double inset = bounds_of(ports[i], {}, kPortLetters).right + 3;
-    symbol.shapes.push_back({.text = ports[i], .at = {at.x - sign * inset, at.y}, .size = kPortLetters, .stroke = "muted"});
+    symbol.shapes.push_back(
+        {.text = ports[i], .at = {at.x - sign * inset, at.y}, .size = kPortLetters, .stroke = "muted"});
   }
   return symbol;
 }
@@ -47,7 +49,8 @@ Pin spare_pin(std::string name, const Box& box, const std::vector<Pin>& others, 
     const Point at = tried % 2 == 0 ? Point{tried == 0 ? edge.right : edge.left, middle.y + along}
                                     : Point{middle.x + along, tried == 1 ? edge.bottom : edge.top};
     const auto in_line = [&](const Pin& other) {
-      return side_of(other.heading) == tried && std::fabs(tried % 2 == 0 ? other.at.y - at.y : other.at.x - at.x) < kPitch;
+      return side_of(other.heading) == tried &&
+             std::fabs(tried % 2 == 0 ? other.at.y - at.y : other.at.x - at.x) < kPitch;
     };
     if (std::ranges::none_of(others, in_line)) return {std::move(name), at, 90.0 * tried};
   }

@@ -21,7 +21,8 @@ std::vector<int> children_of(const World& world, int entity, Entity::Kind kind) 
   if (entity != kScenario || kind != Entity::Kind::kPart) return children;
   const auto declared = std::ssize(children);
   for (const auto& [name, part] : world.added.all()) children.push_back(part);
-  std::ranges::sort(children.begin() + declared, children.end(), {}, [&](int part) { return world.entities[part].reference; });
+  std::ranges::sort(children.begin() + declared, children.end(), {},
+                    [&](int part) { return world.entities[part].reference; });
   return children;
 }
 
@@ -74,7 +75,8 @@ class Collector {
       for (const int port : ports) {
         const int owner = world.entities[port].parent;
         if (owner == maker || owner == kScenario) continue;
-        for (int part = world.entities[owner].parent; part != maker && part != kScenario; part = world.entities[part].parent)
+        for (int part = world.entities[owner].parent; part != maker && part != kScenario;
+             part = world.entities[part].parent)
           reached_[part].push_back(port);
       }
     });
@@ -168,7 +170,8 @@ class Collector {
       piece.sketch.upright = true;
     }
     if (symbol.box.empty() && ports.empty()) return;
-    std::erase_if(symbol.pins, [&](const Pin& pin) { return find_port(piece.entity, piece.path + "." + pin.port) == kNone; });
+    std::erase_if(symbol.pins,
+                  [&](const Pin& pin) { return find_port(piece.entity, piece.path + "." + pin.port) == kNone; });
     for (const std::string& name : names) {
       if (std::ranges::find(symbol.pins, name, &Pin::port) != symbol.pins.end()) continue;
       symbol.pins.push_back(spare_pin(name, symbol.box, symbol.pins, symbol.pins.empty() ? 2 : 0));

@@ -16,8 +16,8 @@ struct Piece {
   std::string caption;
   CaptionSide caption_side = CaptionSide::kAny;
   Sketch sketch;
-  std::vector<Pin> pins;    ///< Those of its symbol, and then the taps that signals use.
-  std::vector<int> ports;   ///< The entity of each pin of its symbol.
+  std::vector<Pin> pins;   ///< Those of its symbol, and then the taps that signals use.
+  std::vector<int> ports;  ///< The entity of each pin of its symbol.
   std::optional<Pose> pose;
   std::vector<Point> via;
   bool added = false;     ///< By a statement, or within a part that was.

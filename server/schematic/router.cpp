@@ -99,7 +99,8 @@ class Router {
 
   static std::vector<Point> plain_course(const Pin& pin, const std::vector<Pin>& joined) {
     if (joined.empty()) return {pin.at};
-    const Pin& other = *std::ranges::min_element(joined, {}, [&](const Pin& one) { return blocks_between(one.at, pin.at); });
+    const Pin& other =
+        *std::ranges::min_element(joined, {}, [&](const Pin& one) { return blocks_between(one.at, pin.at); });
     const Point from = pin.at + step_to(side_of(pin.heading)) * kPitch;
     const Point to = other.at + step_to(side_of(other.heading)) * kPitch;
     return {pin.at, from, {from.x, to.y}, to, other.at};
@@ -148,7 +149,8 @@ class Router {
   void clear_way(const Pin& pin, int net) {
     const int side = side_of(pin.heading);
     int node = node_at(pin.at);
-    for (bool inside = true; inside && node >= 0 && blocks_between(point_of(node), pin.at) <= 4 * kPitch; node = beside(node, side)) {
+    for (bool inside = true; inside && node >= 0 && blocks_between(point_of(node), pin.at) <= 4 * kPitch;
+         node = beside(node, side)) {
       inside = nodes_[node].toll >= kInObstacle || point_of(node) == pin.at;
       if (net != kNobody) nodes_[node].toll = 0;
       if (inside) nodes_[node].net[1 - side % 2] = net;

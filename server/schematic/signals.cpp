@@ -28,7 +28,8 @@ class Tapper {
         const Reader& binding = world_.readers[index];
         if (binding.kind != Reader::Kind::kBinding || binding.expression == nullptr || !binding.frame) continue;
         const Layout::Entry& input = part.layout->entries[part.layout->items[binding.item].entry];
-        if (input.declaration->kind == Member::Kind::kInput) follow(*binding.expression, *binding.frame, piece, input.key, 0);
+        if (input.declaration->kind == Member::Kind::kInput)
+          follow(*binding.expression, *binding.frame, piece, input.key, 0);
       }
     }
     return std::move(nets_);
@@ -77,7 +78,8 @@ class Tapper {
     std::vector<Pin> taken = piece.sketch.taps;
     const auto drawn = std::ranges::find(piece.sketch.taps, name, &Pin::port);
     taken.insert(taken.end(), piece.pins.begin(), piece.pins.end());
-    piece.pins.push_back(drawn != piece.sketch.taps.end() ? *drawn : spare_pin(name, piece.sketch.symbol.box, taken, side));
+    piece.pins.push_back(drawn != piece.sketch.taps.end() ? *drawn
+                                                          : spare_pin(name, piece.sketch.symbol.box, taken, side));
     return {index, static_cast<int>(piece.pins.size()) - 1};
   }
 

@@ -15,7 +15,8 @@ ExpressionPtr literal(double number) { return std::make_shared<const Expression>
 
 bool is_rooted_in_self(const Expression& expression) {
   if (expression.kind == Kind::kSelf) return true;
-  return (expression.kind == Kind::kMember || expression.kind == Kind::kIs) && is_rooted_in_self(*expression.operands[0]);
+  return (expression.kind == Kind::kMember || expression.kind == Kind::kIs) &&
+         is_rooted_in_self(*expression.operands[0]);
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ Sitter Sitter::with(int local, double value) const {
 }
 
 ExpressionPtr Sitter::resolve(const Expression& expression, int depth) const {
-  if (expression.kind == Kind::kLocal && locals_.contains(expression.index)) return literal(locals_.at(expression.index));
+  if (expression.kind == Kind::kLocal && locals_.contains(expression.index))
+    return literal(locals_.at(expression.index));
   if (type_ != nullptr && is_rooted_in_self(expression)) return default_of(expression, depth);
   Expression copy = expression;
   for (ExpressionPtr& operand : copy.operands) operand = resolve(*operand, depth);
@@ -87,7 +89,8 @@ std::string Sitter::name(const Expression& member) const {
 Source Sitter::source(const Expression& subject) const {
   const ExpressionPtr resolved = resolve(subject);
   const std::string part = path_of(*world_, entity_);
-  if (resolved->kind == Kind::kIs) return sees_modes(role_, part) ? Source{Source::Kind::kMode, resolved->name} : Source{};
+  if (resolved->kind == Kind::kIs)
+    return sees_modes(role_, part) ? Source{Source::Kind::kMode, resolved->name} : Source{};
   if (resolved->kind != Kind::kMember) return {Source::Kind::kFixed, "", number(subject)};
   Frame frame{.self = entity_};
   const Place place = Evaluator(*world_, world_->time).place(*resolved, frame);

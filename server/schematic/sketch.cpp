@@ -165,7 +165,8 @@ class Sketcher {
     draw(mark.marks, sitter, setting);
   }
 
-  void draw_while(const std::vector<Test>& tests, const std::vector<Mark>& marks, const Sitter& sitter, Setting setting) {
+  void draw_while(const std::vector<Test>& tests, const std::vector<Mark>& marks, const Sitter& sitter,
+                  Setting setting) {
     for (const Test& test : tests) {
       if (test.kind == Test::Kind::kFixed) {
         if ((sitter.number(*test.subject) != 0) == test.negated) return;
@@ -174,7 +175,8 @@ class Sketcher {
       const double bound = sitter.number(test.bound);
       const double width = kThreshold * std::max(std::fabs(bound), kThreshold);
       Binding binding{.low = bound, .high = bound};
-      (test.kind == Test::Kind::kAbove ? binding.high : binding.low) += test.kind == Test::Kind::kAbove ? width : -width;
+      (test.kind == Test::Kind::kAbove ? binding.high : binding.low) +=
+          test.kind == Test::Kind::kAbove ? width : -width;
       // The range is turned round, and not the amount, so that a variable with no value shows neither branch.
       if (test.negated) std::swap(binding.low, binding.high);
       const Source source = sitter.source(*test.subject);

@@ -62,9 +62,10 @@ class Painter {
   std::string paint() && {
     const Box& box = drawing_.box;
     const std::string frame = fmt::format(R"(width="{}" height="{}")", measure(box.width()), measure(box.height()));
-    write(R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="{} {} {} {}" {} role="img" fill="none" )"
-          R"(stroke-linecap="round" stroke-linejoin="round" font-family="Helvetica, Arial, sans-serif" text-anchor="middle">)",
-          measure(box.left), measure(box.top), measure(box.width()), measure(box.height()), frame);
+    write(
+        R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="{} {} {} {}" {} role="img" fill="none" )"
+        R"(stroke-linecap="round" stroke-linejoin="round" font-family="Helvetica, Arial, sans-serif" text-anchor="middle">)",
+        measure(box.left), measure(box.top), measure(box.width()), measure(box.height()), frame);
     const Definition& scenario = *simulation_.program()->scenario;
     write("<title>{}</title>", escaped(scenario.label.empty() ? scenario.name : scenario.label));
     write(R"(<rect x="{}" y="{}" {} fill="{}"/>)", measure(box.left), measure(box.top), frame, colour_of("paper"));
@@ -117,17 +118,22 @@ class Painter {
     if (type.kind == Type::Kind::kBool) return reading.numbers.front() != 0 ? "true" : "false";
     const double shown = (reading.numbers.front() - type.unit.offset) / type.unit.factor;
     const int decimals = type.kind == Type::Kind::kInt || std::fabs(shown) >= 100 ? 0 : std::fabs(shown) >= 10 ? 1 : 2;
-    return fmt::format("{:.{}f}{}{}", std::fabs(shown) < 0.005 ? 0 : shown, decimals, type.unit.text.empty() ? "" : " ", type.unit.text);
+    return fmt::format("{:.{}f}{}{}", std::fabs(shown) < 0.005 ? 0 : shown, decimals, type.unit.text.empty() ? "" : " ",
+                       type.unit.text);
   }
 
   void paint_line(const std::vector<Point>& points, std::string_view paint, double width, double opacity = 1) {
-    write(R"(<path d="{}" stroke="{}" stroke-width="{}"{}/>)", path_data(polyline(points)), colour_of(paint), measure(width), faded(opacity));
+    write(R"(<path d="{}" stroke="{}" stroke-width="{}"{}/>)", path_data(polyline(points)), colour_of(paint),
+          measure(width), faded(opacity));
   }
 
-  static std::string faded(double opacity) { return opacity < 1 ? fmt::format(R"( opacity="{}")", measure(opacity)) : ""; }
+  static std::string faded(double opacity) {
+    return opacity < 1 ? fmt::format(R"( opacity="{}")", measure(opacity)) : "";
+  }
 
   /// A still cannot run, so a flow is an arrowhead on the longest stretch.
-  void paint_flow(const std::vector<Point>& points, const std::optional<Binding>& flow, std::string_view paint, double scale) {
+  void paint_flow(const std::vector<Point>& points, const std::optional<Binding>& flow, std::string_view paint,
+                  double scale) {
     const double speed = flow ? amount(*flow, "") : 0;
     if (std::fabs(speed) < 1) return;
     std::size_t longest = 1;
@@ -140,7 +146,8 @@ class Painter {
     const Point at = points[longest - 1] + way * (drawing_.map ? 0.3 : 0.5);
     const Point ahead = way * (std::copysign(4.5 * scale, speed) / length);
     const Point aside = turned(ahead, 90) * 0.9;
-    write(R"(<path d="{}" fill="{}"/>)", path_data(polyline({at + ahead, at - ahead + aside, at - ahead - aside}, true)), colour_of(paint));
+    write(R"(<path d="{}" fill="{}"/>)",
+          path_data(polyline({at + ahead, at - ahead + aside, at - ahead - aside}, true)), colour_of(paint));
   }
 
   void paint_wire(const Wire& wire) {
@@ -148,7 +155,8 @@ class Painter {
       paint_line(run.points, wire.stroke, wire.width);
       paint_flow(run.points, run.flow, wire.stroke, 1);
     }
-    for (const Point dot : wire.dots) write(R"(<path d="{}" fill="{}"/>)", path_data(circle(dot, wire.width + 1.5)), colour_of(wire.stroke));
+    for (const Point dot : wire.dots)
+      write(R"(<path d="{}" fill="{}"/>)", path_data(circle(dot, wire.width + 1.5)), colour_of(wire.stroke));
     for (const std::string& port : wire.ports) wire_at_[port] = &wire;
   }
 
@@ -157,7 +165,8 @@ class Painter {
     const Wire plain{.stroke = "muted", .width = 1.5};
     const Wire* like = &plain;
     for (const Pin& pin : drawing_.symbols[figure.symbol].pins) {
-      if (const auto wire = wire_at_.find(path_from(figure.part, pin.port)); wire != wire_at_.end()) like = wire->second;
+      if (const auto wire = wire_at_.find(path_from(figure.part, pin.port)); wire != wire_at_.end())
+        like = wire->second;
     }
     paint_line(figure.course, like->stroke, like->width * figure.pose.scale, presence(figure));
     paint_flow(figure.course, figure.flow, like->stroke, figure.pose.scale);
@@ -170,7 +179,8 @@ class Painter {
     for (const Shape& shape : symbol.shapes) paint_shape(shape, figure.pose, figure.part);
     for (const Pin& pin : symbol.pins) {
       if (drawing_.map || !is_loose(figure.part, path_from(figure.part, pin.port))) continue;
-      write(R"(<path d="{}" fill="{}" stroke="{}"/>)", path_data(circle(figure.pose.apply(pin.at), 2.5)), colour_of("paper"), colour_of("ink"));
+      write(R"(<path d="{}" fill="{}" stroke="{}"/>)", path_data(circle(figure.pose.apply(pin.at), 2.5)),
+            colour_of("paper"), colour_of("ink"));
     }
     write("</g>");
   }
@@ -178,7 +188,8 @@ class Painter {
   bool is_loose(const std::string& part, const std::string& port) const {
     const auto found = part_at_.find(part);
     if (found == part_at_.end()) return false;
-    return std::ranges::any_of(found->second->ports, [&](const PortInfo& info) { return info.path == port && info.exposed; });
+    return std::ranges::any_of(found->second->ports,
+                               [&](const PortInfo& info) { return info.path == port && info.exposed; });
   }
 
   void paint_shape(const Shape& shape, const Pose& pose, const std::string& part) {
@@ -197,9 +208,12 @@ class Painter {
     }
     if (opacity < 0.005) return;
     if (shape.path.empty()) return paint_text(text, pose.apply(at), shape.size * pose.scale, shape.stroke, opacity);
-    write(R"svg(<path d="{}" transform="translate({} {}){}{}{}" stroke="{}" fill="{}" stroke-width="{}"{}{}/>)svg", shape.path,
-          measure(pose.at.x), measure(pose.at.y), pose.turn == 0 ? "" : fmt::format(" rotate({})", measure(pose.turn)),
-          pose.scale == 1 && !pose.mirrored ? "" : fmt::format(" scale({} {})", measure(pose.mirrored ? -pose.scale : pose.scale), measure(pose.scale)),
+    write(R"svg(<path d="{}" transform="translate({} {}){}{}{}" stroke="{}" fill="{}" stroke-width="{}"{}{}/>)svg",
+          shape.path, measure(pose.at.x), measure(pose.at.y),
+          pose.turn == 0 ? "" : fmt::format(" rotate({})", measure(pose.turn)),
+          pose.scale == 1 && !pose.mirrored
+              ? ""
+              : fmt::format(" scale({} {})", measure(pose.mirrored ? -pose.scale : pose.scale), measure(pose.scale)),
           moves, colour_of(shape.stroke), colour_of(shape.fill), measure(shape.width),
           dashed ? R"( stroke-dasharray="4 4")" : "", faded(opacity));
   }
@@ -222,8 +236,8 @@ class Painter {
   void paint_text(const std::string& text, Point middle, double size, std::string_view paint, double opacity) {
     if (text.empty()) return;
     // Not every renderer can centre a text by itself.
-    write(R"(<text x="{}" y="{}" font-size="{}" fill="{}"{}>{}</text>)", measure(middle.x), measure(middle.y + 0.35 * size),
-          measure(size), colour_of(paint), faded(opacity), escaped(text));
+    write(R"(<text x="{}" y="{}" font-size="{}" fill="{}"{}>{}</text>)", measure(middle.x),
+          measure(middle.y + 0.35 * size), measure(size), colour_of(paint), faded(opacity), escaped(text));
   }
 
   void paint_caption(const Figure& figure) {
@@ -238,7 +252,8 @@ class Painter {
       if (figure.part.empty() || (!inner && figure.part != path)) continue;
       pose = {.at = figure.pose.at, .scale = figure.pose.scale};
       for (const Pin& pin : drawing_.symbols[figure.symbol].pins) {
-        if (pin.port == inner) return Pose{figure.pose.apply(pin.at), figure.pose.heading(pin.heading), false, figure.pose.scale};
+        if (pin.port == inner)
+          return Pose{figure.pose.apply(pin.at), figure.pose.heading(pin.heading), false, figure.pose.scale};
       }
     }
     return pose;

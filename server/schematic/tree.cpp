@@ -15,7 +15,8 @@ std::set<Point> points_of(const std::vector<Pin>& pins) {
 void extend(std::vector<Point>& line, Point next) {
   if (line.size() >= 2) {
     const Point before = line[line.size() - 2];
-    if ((before.x == next.x && line.back().x == next.x) || (before.y == next.y && line.back().y == next.y)) line.pop_back();
+    if ((before.x == next.x && line.back().x == next.x) || (before.y == next.y && line.back().y == next.y))
+      line.pop_back();
   }
   line.push_back(next);
 }

@@ -26,8 +26,8 @@ Tree inherit(const Arrangement& arrangement, const std::vector<Pin>& pins, std::
   return tree;
 }
 
-std::vector<Routing> route_again(const Drawing& drawing, const Arrangement& arrangement, const std::vector<Piece>& pieces,
-                                 const std::vector<Net>& nets, bool with_signals) {
+std::vector<Routing> route_again(const Drawing& drawing, const Arrangement& arrangement,
+                                 const std::vector<Piece>& pieces, const std::vector<Net>& nets, bool with_signals) {
   std::vector<Routing> routings;
   std::map<int, std::vector<Tree>> taken;
   for (const Net& net : nets) {
@@ -82,7 +82,8 @@ void open_loose_ends(Drawing& drawing, const std::vector<Net>& nets) {
 
 Shape arrowhead(const Pin& pin) {
   const Pose pose{.at = pin.at, .turn = pin.heading};
-  return {.path = path_data(polyline({pin.at, pose.apply(Point{7, -3}), pose.apply(Point{7, 3})}, true)), .fill = "muted"};
+  return {.path = path_data(polyline({pin.at, pose.apply(Point{7, -3}), pose.apply(Point{7, 3})}, true)),
+          .fill = "muted"};
 }
 
 }  // namespace

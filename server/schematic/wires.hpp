@@ -6,7 +6,8 @@
 
 namespace isqs::schematic {
 
-/// Adds the wires of these nets to a drawing that has a figure for each piece. As much as can be is as it was at the start.
+/// Adds the wires of these nets to a drawing that has a figure for each piece. As much as can be is as it was at the
+/// start.
 void add_wires(Drawing& drawing, const Arrangement& arrangement, const World& world, const Role* role,
                const std::vector<Piece>& pieces, const std::vector<Net>& nets);
 

@@ -7,6 +7,7 @@
 #include "cognition/question.hpp"
 #include "cognition/state.hpp"
 #include "formats/bundle.hpp"
+#include "language/addable_types.hpp"
 #include "session/messages.hpp"
 
 namespace isqs {
@@ -137,29 +138,6 @@ std::string library_of(const Definition& type) {
     return std::string(name.substr(0, name.find_first_of("/.")));
   }
   return std::string(name.substr(name.find_last_of("/\\") + 1));
-}
-
-/// Those that are whole, and can be named. Of one that needs arguments that is not known, so it counts unless it is a
-/// base.
-std::vector<const Definition*> addable_types(const std::shared_ptr<const Program>& program) {
-  std::set<const Definition*> bases;
-  for (const Definition& type : program->definitions) {
-    std::ranges::remove_copy(type.ancestors, std::inserter(bases, bases.end()), &type);
-  }
-  const auto is_required = [](const auto& member) {
-    return member->kind == Member::Kind::kParameter && !member->value;
-  };
-  std::vector<const Definition*> types;
-  for (const Definition& type : program->definitions) {
-    if (type.kind != Definition::Kind::kPart) continue;
-    const auto trial = check_statements(program, {"palette", "add trial_part: " + type.name}, {});
-    if (trial ? (*trial)->statements.front().definition == &type
-              : !bases.contains(&type) && std::ranges::any_of(type.members, is_required)) {
-      types.push_back(&type);
-    }
-  }
-  std::ranges::sort(types, {}, &Definition::name);
-  return types;
 }
 
 v1::PartType describe(const Definition& type, const Program& program) {

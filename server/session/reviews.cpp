@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <limits>
 
+#include "schematic/schematic.hpp"
 #include "session/frame_log.hpp"
 #include "session/inspection.hpp"
 #include "session/messages.hpp"
+#include "session/schematic_messages.hpp"
 #include "store/past.hpp"
 
 namespace isqs {
@@ -34,6 +36,12 @@ struct Reviews::Kept {
   std::string id;
   std::mutex mutex;
   std::optional<Past> past;
+  std::shared_ptr<const schematic::Arrangement> arrangement;
+
+  schematic::Drawing draw(const Simulation& then, const Role* role) {
+    if (!arrangement) arrangement = schematic::lay_out(then);
+    return schematic::draw(*arrangement, then, role);
+  }
 };
 
 std::shared_ptr<Reviews::Kept> Reviews::kept_for(const std::string& id) {
@@ -74,13 +82,18 @@ Result<v1::ReviewResponse> Reviews::review(const v1::ReviewRequest& request) {
     response.set_end_time(kept.past->session().time);
     if (!request.in_full()) return response;
     *response.mutable_description() = describe(*then, role);
+    *response.mutable_schematic() = to_message(kept.draw(*then, role));
     return response;
   };
   return look_into<v1::ReviewResponse>(request.session_id(), request.role(), look);
 }
 
-Result<std::string> Reviews::picture(const std::string&, const std::string&) {
-  return Error{Reason::kInternal, "no picture"};
+Result<std::string> Reviews::picture(const std::string& id, const std::string& role) {
+  return look_into<std::string>(id, role, [&](Kept& kept, const Role* seer) -> Result<std::string> {
+    const Result<Simulation> last = kept.past->at(kept.past->session().time, [this] { return stopped_.load(); });
+    if (!last) return as_seen_by(seer, last.error());
+    return schematic::to_svg(kept.draw(*last, seer), *last, seer);
+  });
 }
 
 Result<v1::Debrief> Reviews::debrief(const v1::GetDebriefRequest&) { return Error{Reason::kInternal, "no debrief"}; }

@@ -6,6 +6,7 @@
 
 #include "session/inspection.hpp"
 #include "session/messages.hpp"
+#include "session/schematic_messages.hpp"
 #include "session/statement_text.hpp"
 #include "session/submit.hpp"
 
@@ -183,7 +184,12 @@ void Session::describe(const v1::DescribeRequest& request, Reply<v1::Description
 }
 
 void Session::get_schematic(const v1::GetSchematicRequest& request, Reply<v1::Schematic> reply) {
-  submit(request.participant_id(), std::move(reply), [] { return v1::Schematic(); });
+  submit(request.participant_id(), std::move(reply), [this, request] {
+    const Simulation& simulation = world_->simulation();
+    if (!arrangement_) arrangement_ = schematic::lay_out(simulation);
+    return to_message(
+        schematic::draw(*arrangement_, simulation, roster_.role(request.participant_id()), request.palette()));
+  });
 }
 
 void Session::save(Reply<Empty> reply) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "isqs/v1/simulator.pb.h"
+#include "schematic/schematic.hpp"
 #include "session/clock.hpp"
 #include "session/first_answers.hpp"
 #include "session/journalled_world.hpp"
@@ -153,6 +154,7 @@ class Session : public std::enable_shared_from_this<Session> {
   Clock clock_;
   Roster roster_;
   FirstAnswers first_answers_;
+  std::shared_ptr<const schematic::Arrangement> arrangement_;  ///< Once somebody has asked for a schematic.
 
   std::map<Ticket, OpenCall> calls_;
   std::map<Ticket, Wait> waits_;

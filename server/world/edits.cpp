@@ -84,9 +84,10 @@ void add_part(World& world, const Statement& statement, Frame& frame, const Bloc
                          *statement.definition, builder.overrides(statement.arguments, frame));
   }
   if (statement.placement) {
-    world.entities.edit(part).spot = std::make_shared<const Spot>(spot_of(*statement.placement, [&](const Expression& amount) {
-      return Evaluator(world, Evaluator::Purpose::kValue).number(amount, frame);
-    }));
+    world.entities.edit(part).spot =
+        std::make_shared<const Spot>(spot_of(*statement.placement, [&](const Expression& amount) {
+          return Evaluator(world, Evaluator::Purpose::kValue).number(amount, frame);
+        }));
   }
   free_name(world, name, statement.location);
   world.added.set(name, part);
