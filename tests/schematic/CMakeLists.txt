@@ -1,0 +1,1 @@
+isqs_test(schematic isqs_schematic isqs_formats)
