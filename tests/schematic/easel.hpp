@@ -41,7 +41,9 @@ inline Figure figure_of(const Drawing& drawing, std::string_view part) {
   return *std::ranges::find(drawing.figures, part, &Figure::part);
 }
 
-inline Symbol symbol_of(const Drawing& drawing, std::string_view part) { return drawing.symbols.at(figure_of(drawing, part).symbol); }
+inline Symbol symbol_of(const Drawing& drawing, std::string_view part) {
+  return drawing.symbols.at(figure_of(drawing, part).symbol);
+}
 
 /// One with no ports if the port has no wire.
 inline Wire wire_at(const Drawing& drawing, std::string_view port) {

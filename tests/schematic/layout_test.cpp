@@ -19,7 +19,8 @@ const std::string kLine = R"(import hydraulics
 std::vector<Box> stretches_of(const Wire& wire) {
   std::vector<Box> stretches;
   for (const Run& run : wire.runs) {
-    for (std::size_t i = 1; i < run.points.size(); ++i) stretches.push_back(Box::between(run.points[i - 1], run.points[i]));
+    for (std::size_t i = 1; i < run.points.size(); ++i)
+      stretches.push_back(Box::between(run.points[i - 1], run.points[i]));
   }
   return stretches;
 }
@@ -35,7 +36,8 @@ void check_joins_its_pins(const Drawing& drawing, const Wire& wire) {
   }
   for (const Figure& figure : drawing.figures) {
     for (const Pin& pin : drawing.symbols[figure.symbol].pins) {
-      if (std::ranges::count(wire.ports, figure.part + "." + pin.port) > 0) CHECK(reached.contains(figure.pose.apply(pin.at)));
+      if (std::ranges::count(wire.ports, figure.part + "." + pin.port) > 0)
+        CHECK(reached.contains(figure.pose.apply(pin.at)));
     }
   }
 }
@@ -56,7 +58,8 @@ void check_tidy(const Drawing& drawing) {
     const std::vector<Box> stretches = stretches_of(wire);
     for (const Box& line : stretches) {
       CHECK((line.width() == 0 || line.height() == 0));
-      CHECK(std::ranges::none_of(boxes, [&](const Box& box) { return Box::around(box.middle(), 8, 8).overlaps(line); }));
+      CHECK(
+          std::ranges::none_of(boxes, [&](const Box& box) { return Box::around(box.middle(), 8, 8).overlaps(line); }));
       const auto runs_along = [&](const Box& other) {
         return (other.width() == 0) == (line.width() == 0) && other.grown(1).overlaps(line);
       };
@@ -105,7 +108,8 @@ TEST_CASE("the bundled scenarios are tidy") {
 TEST_CASE("random circuits are tidy, also after they are rewired") {
   for (unsigned seed = 0; seed < 12; ++seed) {
     std::mt19937 random(seed);
-    std::string text = "import electrical\nbattery: Battery\nr[0]: Resistor\nconnect battery.a, r[0].a\nconnect battery.b, r[0].b\n";
+    std::string text =
+        "import electrical\nbattery: Battery\nr[0]: Resistor\nconnect battery.a, r[0].a\nconnect battery.b, r[0].b\n";
     const unsigned count = 4 + 2 * seed;
     for (unsigned i = 1; i < count; ++i) {
       text += fmt::format("r[{0}]: Resistor\nconnect r[{0}].a, r[{1}].b\n", i, random() % i);
@@ -114,7 +118,8 @@ TEST_CASE("random circuits are tidy, also after they are rewired") {
     INFO(text);
     Easel easel(text);
     check_tidy(easel.drawing());
-    easel.run(fmt::format("disconnect r[1]\nadd extra: Lamp\nconnect extra.a, r[{}].a\nconnect extra.b, r[1].a", count - 1));
+    easel.run(
+        fmt::format("disconnect r[1]\nadd extra: Lamp\nconnect extra.a, r[{}].a\nconnect extra.b, r[1].a", count - 1));
     check_tidy(easel.drawing());
   }
 }
@@ -159,7 +164,8 @@ TEST_CASE("a composite is a plain box, unless its insides are placed or reached"
   CHECK(symbol_of(drawing, "boxed").shapes.at(1).text == "Boxed");
   CHECK_FALSE(has_figure(drawing, "boxed.valve"));
   CHECK(figure_of(drawing, "skid.valve").pose == Pose{{100, 150}, 90});
-  CHECK(wire_at(drawing, "source.a").ports == std::vector<std::string>{"source.a", "boxed.a", "skid.valve.a", "bare.valve.a"});
+  CHECK(wire_at(drawing, "source.a").ports ==
+        std::vector<std::string>{"source.a", "boxed.a", "skid.valve.a", "bare.valve.a"});
   check_tidy(drawing);
   easel.run("disconnect skid.a");
   CHECK(wire_at(easel.drawing(), "skid.valve.a").ports.empty());
@@ -173,7 +179,8 @@ TEST_CASE("an input that follows another part has a signal line while both are t
 }
 
 TEST_CASE("parts that are very far apart are still wired") {
-  Easel easel("import hydraulics\na: Valve at (-1e12, 0.5)\nb: Valve at (1e12, 1e12) turn 33\nc: Cap\nconnect a.b, b.a, c.a");
+  Easel easel(
+      "import hydraulics\na: Valve at (-1e12, 0.5)\nb: Valve at (1e12, 1e12) turn 33\nc: Cap\nconnect a.b, b.a, c.a");
   const Drawing drawing = easel.drawing();
   check_joins_its_pins(drawing, wire_at(drawing, "a.b"));
 }
@@ -182,13 +189,15 @@ Easel network(const std::string& map) {
   const Result<std::string> model = epanet_to_isq(
       {.name = "net.inp",
        .text = "[OPTIONS]\nUnits LPS\n[RESERVOIRS]\nR 50\n[JUNCTIONS]\nJ 10 20\nK 10 5\n[PIPES]\nP R J 1000 200 100\n"
-               "Q J K 100 200 100\n" + map});
+               "Q J K 100 200 100\n" +
+               map});
   REQUIRE(static_cast<bool>(model));
   return Easel(*model);
 }
 
 TEST_CASE("an EPANET network lies on its map, with north up and 1000 across") {
-  Easel easel = network("[COORDINATES]\nR 500000 7000100\nJ 500200 7000000\nK 500100 7000000\n[VERTICES]\nP 500200 7000100\nX 1 2\n");
+  Easel easel = network(
+      "[COORDINATES]\nR 500000 7000100\nJ 500200 7000000\nK 500100 7000000\n[VERTICES]\nP 500200 7000100\nX 1 2\n");
   const Drawing drawing = easel.drawing();
   CHECK(drawing.map);
   CHECK(figure_of(drawing, R"(node["K"])").pose.at == Point{500, 500});

@@ -31,7 +31,8 @@ void check_refused(const std::string& text, std::string_view words) {
 }
 
 TEST_CASE("shapes become paths, and the box holds them") {
-  Easel easel(dial("rect (0, 0), (top / 1 m, 4) fill water\ncircle (20, 0) radius 5\npath \"m0 0 h-3 a4 4 0 0 1 0 -8\""));
+  Easel easel(
+      dial("rect (0, 0), (top / 1 m, 4) fill water\ncircle (20, 0) radius 5\npath \"m0 0 h-3 a4 4 0 0 1 0 -8\""));
   const Symbol symbol = symbol_of(easel.drawing(), "dial");
   REQUIRE(symbol.shapes.size() == 3);
   CHECK(symbol.shapes[0].path == "M0 0L8 0L8 4L0 4Z");
@@ -90,7 +91,8 @@ TEST_CASE("a role's drawing is the same whatever it cannot see") {
   Easel easel(text);
   const Drawing drawing = easel.drawing("trainee");
   for (const Shape& shape : symbol_of(drawing, "dial").shapes) {
-    for (const Binding& binding : shape.bindings) CHECK((binding.variable + binding.mode == "reading" || binding.from == binding.to));
+    for (const Binding& binding : shape.bindings)
+      CHECK((binding.variable + binding.mode == "reading" || binding.from == binding.to));
   }
   CHECK(symbol_of(drawing, "dial").handle.empty());
   const std::string before = easel.svg("trainee");
@@ -135,7 +137,8 @@ TEST_CASE("every bundled part that can be added has a symbol") {
     for (const Definition* type : addable_types(easel.simulation().program())) {
       INFO(type->name);
       CHECK_FALSE(drawing.symbols.at(drawing.palette.at(type->name)).shapes.empty());
-      const bool has_ports = std::ranges::any_of(type->members, [](const auto& member) { return member->kind == Member::Kind::kPort; });
+      const bool has_ports =
+          std::ranges::any_of(type->members, [](const auto& member) { return member->kind == Member::Kind::kPort; });
       if (has_ports) CHECK(type->symbol != nullptr);
     }
   }
