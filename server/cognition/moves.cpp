@@ -46,8 +46,8 @@ std::vector<std::string> arguments_for(const Parameter& parameter, const std::ve
   if (type.kind == Type::Kind::kNumber || type.kind == Type::Kind::kInt) return numbers_for(parameter);
   std::vector<std::string> paths;
   for (const PartInfo& part : parts) {
-    if (type.kind == Type::Kind::kPart && std::ranges::count(part.definition->ancestors, type.definition) > 0)
-      paths.push_back(part.path);
+    const bool fits = type.definition == nullptr || std::ranges::count(part.definition->ancestors, type.definition) > 0;
+    if (type.kind == Type::Kind::kPart && fits) paths.push_back(part.path);
     for (const PortInfo& port : part.ports) {
       if (type.kind == Type::Kind::kPort && port.connector == type.definition->name) paths.push_back(port.path);
     }

@@ -18,6 +18,7 @@ namespace fs = std::filesystem;
 
 /// Ends the name of an EPANET file's translation.
 constexpr const char* kTranslated = " (as isq)";
+constexpr std::string_view kBundledScenarioFolder = "<scenarios>/";
 
 bool is_epanet(const std::string& name) { return strcasecmp(fs::path(name).extension().c_str(), ".inp") == 0; }
 
@@ -49,6 +50,8 @@ Result<SourceFile> import_bundled(const Import& request) {
   const BundledFile* file = request.bundled ? find_bundled(bundled_domains(), request.name)
                                             : find_bundled(bundled_domain_sections(), section.string());
   if (file != nullptr) return bundled_source(kBundledDomainFolder, *file);
+  if (const BundledFile* scenario = request.bundled ? find_bundled(bundled_scenarios(), request.name) : nullptr)
+    return bundled_source(kBundledScenarioFolder, *scenario);
   return Error{Reason::kInvalidModel,
                fmt::format("there is no bundled domain {0}; there are {1}. For a file, write import \"{0}.isq\"",
                            request.name, names_of(bundled_domains()))};
@@ -141,7 +144,7 @@ Result<Model> load_bundled_model(std::string_view name) {
     return Error{Reason::kUnknownName, fmt::format("there is no bundled scenario {}; there are {}", quote(name),
                                                    names_of(bundled_scenarios()))};
   }
-  return load_model_text(bundled_source("<scenarios>/", *file));
+  return load_model_text(bundled_source(kBundledScenarioFolder, *file));
 }
 
 Result<Model> load_model_text(const SourceFile& source, const std::vector<SourceFile>& files) {

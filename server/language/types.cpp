@@ -91,9 +91,10 @@ Type named_type(const Scope& scope, const TypeSyntax& syntax, bool prefer_unit) 
   if (word.text == "Int") return plain_type(Kind::kInt);
   if (word.text == "Bool") return plain_type(Kind::kBool);
   if (word.text == "Text") return plain_type(Kind::kText);
+  if (word.text == "Part") return plain_type(Kind::kPart);
   Spelling spelling(word.text);
   scope.names().types.offer(*scope.module, spelling);
-  for (const std::string_view name : {"Real", "Int", "Bool", "Text"}) spelling.offer(name);
+  for (const std::string_view name : {"Real", "Int", "Bool", "Text", "Part"}) spelling.offer(name);
   std::string advice = unit_advice(word.text);
   if (advice.empty()) advice = "A type is a unit, `Int`, `Bool`, `Text`, `Real`, an enum, or a part or connector.";
   throw unknown(scope, word, fmt::format("`{}` is neither a unit nor a type", word.text), spelling.advice(advice));

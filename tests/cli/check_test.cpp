@@ -51,6 +51,11 @@ TEST_CASE_FIXTURE(Workspace, "an import is beside its importer, and is one file 
   CHECK(run("isqs run ./plant/main.isq --until 0 --vars a.mass").out == "time,a.mass\n0,1\n");
 }
 
+TEST_CASE_FIXTURE(Workspace, "a bundled scenario can be imported and extended") {
+  write("m.isq", "import pipeline\nscenario Mine extends Pipeline(inlet.opening = 0.5) { }");
+  CHECK(run("isqs run m.isq --until 0 --vars inlet.opening").out == "time,inlet.opening\n0,0.5\n");
+}
+
 TEST_CASE_FIXTURE(Workspace, "a model that was saved as UTF-16 is read") {
   std::string wide = "\xFF\xFE";
   for (const char letter : std::string(kFilling)) wide += {letter, '\0'};

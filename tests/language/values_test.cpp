@@ -148,6 +148,12 @@ TEST_CASE("an enum's value is bare unless that is ambiguous") {
   check_refused(enums + scenario("let a = slowly == on"), "this compares");
 }
 
+TEST_CASE("a part of any type is a Part, and nothing else is") {
+  const std::string parts = "part A { }\npart B { }\nfunction same(a: Part, b: Part): Bool = a == b\n";
+  CHECK(Model(parts + scenario("a: A; b: B; let both = same(a, b); let one = same(a, none)")).errors().empty());
+  check_refused(parts + scenario("a: A; let both = same(a, 2)"), "must be a part");
+}
+
 TEST_CASE("functions take defaults and named arguments, and may recurse") {
   const Model model(
       "function f(a: m, k = 2): m = k * a\nfunction fact(n: Int): Int = if n < 2 then 1 else n * fact(n - 1)");
