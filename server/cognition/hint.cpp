@@ -19,7 +19,7 @@
 namespace isqs {
 namespace {
 
-constexpr Effort kBudget = 2'000'000;
+constexpr Effort kBudget = 1'200'000;
 constexpr Effort kTrialAllowance = kBudget / 4;
 constexpr double kLongestAction = 900;
 
@@ -101,18 +101,29 @@ class Tutor {
     return guess;
   }
 
+  /// A way that costs points, or that completes the exercise without passing it, is the last resort.
   std::optional<Advice> head_for_goal(const Simulation& from) {
-    for (const bool at_no_cost : {true, false}) {
-      scruples_.shuns_penalties = at_no_cost;
-      const Route route = pursue(from, objective_, moves_, inquiry_, scruples_, kBudget);
-      if (!route.steps.empty()) return Advice{route.steps.front(), reason_for(route, from)};
+    const auto search = [&](bool shuns_penalties, bool may_fail, Effort budget) {
+      scruples_.shuns_penalties = shuns_penalties;
+      scruples_.may_fail_at_goal = may_fail;
+      return pursue(from, objective_, moves_, inquiry_, scruples_, budget);
+    };
+    Route route = search(true, true, kBudget);
+    if (!route.arrived && route.shunned_penalty) {
+      Route costly = search(false, true, kBudget / 2);
+      if (costly.arrived || route.steps.empty()) route = std::move(costly);
     }
-    return std::nullopt;
+    if (route.fails) {
+      if (Route better = search(true, false, kBudget / 4); better.arrived) route = std::move(better);
+    }
+    if (route.steps.empty()) return std::nullopt;
+    return Advice{route.steps.front(), reason_for(route, from)};
   }
 
   /// What would come of leaving the first step out.
   std::string reason_for(const Route& route, const Simulation& from) const {
     if (!route.arrived) return "That is safe and brings the goal nearer, though no whole way to it was found.";
+    if (route.fails) return "That leads to the goal, though no way was found to pass the exercise any more.";
     if (route.steps.size() == 1) return "That meets the goal.";
     Rehearsal rehearsal(from, objective_, inquiry_, kTrialAllowance, scruples_);
     for (auto step = route.steps.begin() + 1; step != route.steps.end(); ++step) {

@@ -10,6 +10,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "cognition/exemplar.hpp"
 #include "cognition/relevance.hpp"
 #include "cognition/situation.hpp"
 
@@ -18,6 +19,7 @@ namespace {
 
 // What counts against trying a step. A move's remoteness counts too.
 constexpr int kPerLack = 6;
+constexpr int kPerOddity = 3;
 constexpr int kPerDetour = 2;
 constexpr int kForStaleness = 4;
 constexpr int kForHaste = 4;
@@ -37,7 +39,9 @@ struct Node {
   Situation situation;
   int lack = 0;
   int least_lack = 0;  ///< On the way here.
-  int detour = 0;      ///< What counts against the steps since the last gain.
+  int estimate = 0;    ///< What counts against it for its lack, and for how it differs from the exemplar.
+  int least_estimate = 0;
+  int detour = 0;  ///< What counts against the steps since the estimate was last the least yet.
 };
 
 /// A step that is yet to be simulated.
@@ -56,21 +60,30 @@ struct Option {
 struct Yield {
   std::vector<Node> nodes;
   Effort effort = 0;
-  bool harmful = false;
+  std::optional<Event> mishap;
   bool cut_short = false;
 };
 
 class Pursuit {
  public:
   Pursuit(const Simulation& start, const Objective& objective, Moves& moves, const Inquiry& inquiry,
-          const Scruples& scruples, Effort budget)
-      : start_(start), objective_(objective), moves_(moves), inquiry_(inquiry), scruples_(scruples), budget_(budget) {}
-
-  Route run() {
+          const Scruples& scruples, Effort budget, std::optional<Exemplar> exemplar)
+      : start_(start),
+        objective_(objective),
+        moves_(moves),
+        inquiry_(inquiry),
+        scruples_(scruples),
+        budget_(budget),
+        exemplar_(std::move(exemplar)) {
     Node root = node_at(start_);
     root.least_lack = root.lack;
+    root.least_estimate = root.estimate + 1;
     admit(std::move(root), 0);
-    while (!route_.arrived && !options_.empty() && spent_ < budget_ && !inquiry_.should_stop()) try_batch();
+  }
+
+  /// It can be asked again, with a higher limit.
+  Route run(Effort limit) {
+    while (!route_.arrived && !options_.empty() && spent_ < limit && !inquiry_.should_stop()) try_batch();
     if (route_.arrived) {
       shorten();
     } else if (nearest_ != nullptr) {
@@ -87,7 +100,8 @@ class Pursuit {
   Node node_at(Simulation simulation) const {
     Situation situation = situation_of(simulation, objective_.thresholds(simulation, simulation.time()));
     const int lack = objective_.lack(simulation);
-    return {.simulation = std::move(simulation), .situation = std::move(situation), .lack = lack};
+    const int estimate = kPerLack * lack + (exemplar_ ? kPerOddity * exemplar_->distance(situation) : 0);
+    return {.simulation = std::move(simulation), .situation = std::move(situation), .lack = lack, .estimate = estimate};
   }
 
   Node after(const Node& from, Simulation simulation, PlanStep step) const {
@@ -97,17 +111,19 @@ class Pursuit {
     next.gains = from.gains;
     next.gains.push_back(next.lack < from.least_lack);
     next.least_lack = std::min(next.lack, from.least_lack);
+    next.least_estimate = from.least_estimate;
     return next;
   }
 
   void offer(const Node& from, int against, Option::Kind kind, const Move* move = nullptr) {
-    options_.insert({kPerLack * from.lack + from.detour + against, ++offered_, &from, kind, move});
+    options_.insert({from.estimate + from.detour + against, ++offered_, &from, kind, move});
   }
 
   /// Its moves are offered once it is known what comes of lingering there.
   void admit(Node node, int detour) {
     if (route_.arrived || !details_.insert(node.situation.detail).second) return;
-    const bool is_gain = node.gains.empty() || node.gains.back();
+    const bool is_gain = node.estimate < node.least_estimate;
+    node.least_estimate = std::min(node.least_estimate, node.estimate);
     const bool is_stale = !outlines_.insert(node.situation.outline).second;
     node.detour = is_gain ? 0 : detour + kPerDetour + (is_stale ? kForStaleness : 0);
     misses_ = is_gain ? 0 : misses_;
@@ -153,7 +169,7 @@ class Pursuit {
       }
     }
     yield.effort = trial.trial().effort();
-    yield.harmful = trial.mishap().has_value();
+    yield.mishap = trial.mishap();
     yield.cut_short = trial.trial().is_cut_short();
     if (done) yield.nodes.push_back(after(from, std::move(trial.trial().simulation()), option.move->step()));
     return yield;
@@ -163,9 +179,10 @@ class Pursuit {
     ++route_.tried;
     ++misses_;
     spent_ += yield.effort;
+    route_.shunned_penalty = route_.shunned_penalty || (yield.mishap && yield.mishap->kind == EventKind::kScore);
     if (yield.cut_short && option.move != nullptr) endless_.insert(option.move);
-    for (Node& node : yield.nodes) admit(std::move(node), option.cost - kPerLack * option.from->lack);
-    if (option.kind == Option::Kind::kLinger && !route_.arrived) offer_steps(*option.from, yield.harmful);
+    for (Node& node : yield.nodes) admit(std::move(node), option.cost - option.from->estimate);
+    if (option.kind == Option::Kind::kLinger && !route_.arrived) offer_steps(*option.from, yield.mishap.has_value());
   }
 
   /// Makes it the route if it is.
@@ -173,8 +190,12 @@ class Pursuit {
     Rehearsal trial = rehearsal(start_, budget_);
     const bool proved = trial.proves(plan);
     spent_ += trial.trial().effort();
-    if (proved) route_ = {std::move(plan), true, trial.trial().time(), route_.tried};
-    return proved;
+    if (!proved) return false;
+    route_.steps = std::move(plan);
+    route_.arrived = true;
+    route_.safe_until = trial.trial().time();
+    route_.fails = trial.has_failed_at_goal();
+    return true;
   }
 
   /// Drops each step that gained nothing and that the plan can do without.
@@ -193,6 +214,7 @@ class Pursuit {
   const Inquiry& inquiry_;
   const Scruples& scruples_;
   Effort budget_;
+  std::optional<Exemplar> exemplar_;
   Effort spent_ = 0;
   std::deque<Node> nodes_;
   std::set<Option> options_;
@@ -210,7 +232,13 @@ class Pursuit {
 
 Route pursue(const Simulation& start, const Objective& objective, Moves& moves, const Inquiry& inquiry,
              const Scruples& scruples, Effort budget) {
-  return Pursuit(start, objective, moves, inquiry, scruples, budget).run();
+  Pursuit unaided(start, objective, moves, inquiry, scruples, budget, std::nullopt);
+  Route quick = unaided.run(budget / 8);
+  if (quick.arrived) return quick;
+  std::optional<Exemplar> exemplar = Exemplar::of(start, objective, inquiry, budget / 2);
+  if (!exemplar) return unaided.run(budget);
+  Route guided = Pursuit(start, objective, moves, inquiry, scruples, budget, std::move(exemplar)).run(budget / 2);
+  return guided.arrived ? guided : unaided.run(budget / 2);
 }
 
 }  // namespace isqs

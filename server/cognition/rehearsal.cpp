@@ -37,7 +37,13 @@ bool is_harm(const Event& event, bool or_penalty) {
          (or_penalty && event.kind == EventKind::kScore && event.points < 0);
 }
 
+bool Rehearsal::has_failed_at_goal() const {
+  const Simulation& copy = trial_.simulation();
+  return copy.verdict() && !copy.verdict()->passed && objective_.is_met(copy);
+}
+
 bool Rehearsal::counts(const Event& event) const {
+  if (event.kind == EventKind::kFinish && scruples_.may_fail_at_goal && has_failed_at_goal()) return false;
   return is_harm(event, scruples_.shuns_penalties) && !scruples_.unavoidable.contains({event.name, event.subject});
 }
 

@@ -17,6 +17,7 @@ bool is_harm(const Event& event, bool or_penalty);
 /// What a plan has to keep clear of.
 struct Scruples {
   bool shuns_penalties = false;
+  bool may_fail_at_goal = false;  ///< After enough mistakes, an exercise can be completed but no longer passed.
   std::set<std::pair<std::string, std::string>> unavoidable;  ///< Harms that do not count, by name and subject.
 };
 
@@ -37,6 +38,7 @@ class Rehearsal {
   TrialRun& trial() { return trial_; }
   /// The harm at which it ended.
   const std::optional<Event>& mishap() const { return mishap_; }
+  bool has_failed_at_goal() const;
   /// That of the last action to fail.
   const std::optional<Event>& failure() const { return failure_; }
 
