@@ -21,6 +21,7 @@ namespace {
 
 constexpr Effort kBudget = 1'200'000;
 constexpr Effort kTrialAllowance = kBudget / 4;
+constexpr double kReactionTime = 3;
 constexpr double kLongestAction = 900;
 
 struct Advice {
@@ -152,7 +153,7 @@ class Tutor {
   const Objective& objective_;
   const Inquiry& inquiry_;
   Moves moves_;
-  Scruples scruples_;
+  Scruples scruples_{.reaction_time = kReactionTime};
 };
 
 std::string why_it_is_over(const Simulation& simulation) {

@@ -25,6 +25,7 @@ constexpr int kForStaleness = 4;
 constexpr int kForHaste = 4;
 constexpr int kForPartner = 1;
 constexpr int kForEdit = 1;
+constexpr int kForNewJoint = 3;
 constexpr int kForLongWait = 3;
 
 // People take their time, so a step that leaves less than this before a hazard is a poor one.
@@ -140,7 +141,8 @@ class Pursuit {
     for (const Move* move : moves_.in(from.simulation)) {
       // To throw a part away is no way to avert what the goal leads to.
       if (is_met && move->deed().kind == Statement::Kind::kRemove) continue;
-      const int against = (move->body.empty() ? 0 : kForPartner) + (move->structural ? kForEdit : 0);
+      const int against = (move->body.empty() ? 0 : kForPartner) + (move->structural ? kForEdit : 0) +
+                          (move->deed().kind == Statement::Kind::kConnect ? kForNewJoint : 0);
       offer(from, haste + against + relevance.remoteness(*move), Option::Kind::kMove, move);
     }
     if (!in_haste) offer(from, kForLongWait, Option::Kind::kLongWait);
@@ -182,11 +184,22 @@ class Pursuit {
     route_.shunned_penalty = route_.shunned_penalty || (yield.mishap && yield.mishap->kind == EventKind::kScore);
     if (yield.cut_short && option.move != nullptr) endless_.insert(option.move);
     for (Node& node : yield.nodes) admit(std::move(node), option.cost - option.from->estimate);
-    if (option.kind == Option::Kind::kLinger && !route_.arrived) offer_steps(*option.from, yield.mishap.has_value());
+    const bool is_too_late = yield.mishap && !option.from->plan.empty() &&
+                             yield.mishap->time < option.from->simulation.time() + scruples_.reaction_time;
+    if (option.kind == Option::Kind::kLinger && !route_.arrived && !is_too_late)
+      offer_steps(*option.from, yield.mishap.has_value());
+  }
+
+  bool leaves_time_to_react(const std::vector<PlanStep>& plan) const {
+    if (plan.empty() || scruples_.reaction_time == 0) return true;
+    Rehearsal trial = rehearsal(start_, budget_);
+    if (trial.perform(plan.front())) trial.wait(scruples_.reaction_time);
+    return !trial.mishap();
   }
 
   /// Makes it the route if it is.
   bool is_proved(std::vector<PlanStep> plan) {
+    if (!leaves_time_to_react(plan)) return false;
     Rehearsal trial = rehearsal(start_, budget_);
     const bool proved = trial.proves(plan);
     spent_ += trial.trial().effort();

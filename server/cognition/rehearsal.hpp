@@ -17,6 +17,7 @@ bool is_harm(const Event& event, bool or_penalty);
 /// What a plan has to keep clear of.
 struct Scruples {
   bool shuns_penalties = false;
+  double reaction_time = 0;       ///< No harm may come this soon after a step, for people could not head it off.
   bool may_fail_at_goal = false;  ///< After enough mistakes, an exercise can be completed but no longer passed.
   std::set<std::pair<std::string, std::string>> unavoidable;  ///< Harms that do not count, by name and subject.
 };

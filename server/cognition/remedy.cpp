@@ -52,7 +52,10 @@ std::optional<Remedy> remedy_for(const Outlook& outlook, const Simulation& simul
                                  Moves& moves, const Inquiry& inquiry) {
   if (outlook.troubles() == 0) return std::nullopt;
   std::vector<const Move*> tried = moves.in(simulation);
-  std::erase_if(tried, [](const Move* move) { return move->deed().kind == Statement::Kind::kRemove; });
+  // To throw a part away, or to join ports that were never meant for each other, is no remedy to teach.
+  std::erase_if(tried, [](const Move* move) {
+    return move->deed().kind == Statement::Kind::kRemove || move->deed().kind == Statement::Kind::kConnect;
+  });
   tried.resize(std::min(tried.size(), kMostTried));
   std::vector<Outlook> after(tried.size(), outlook);
   std::vector<int> lacks(tried.size());
