@@ -38,6 +38,26 @@ bool has_runner(const v1::Cause& cause, const std::string& runner) {
                                                  [&](const v1::Cause& own) { return has_runner(own, runner); });
 }
 
+TEST_CASE_FIXTURE(Fixture, "two trainees change the seal by sending what their hints say") {
+  client::Session instructor = isqs.create("pump_seal");
+  client::Session ann = isqs.join(instructor.id(), {.name = "Ann", .role = "trainee"});
+  client::Session bob = isqs.join(instructor.id(), {.name = "Bob", .role = "trainee"});
+  v1::CognitiveAction action;
+  action.mutable_hint();
+  v1::HintAnswer hint = ann.ask(action).hint();
+  CHECK(hint.goal().name() == "announced");
+  int for_bob = 0;
+  for (int step = 0; step < 60 && !hint.statement().empty(); ++step) {
+    for_bob += hint.body() == "bob" ? 1 : 0;
+    (hint.body() == "bob" ? bob : ann).start(hint.statement());
+    instructor.advance(5);
+    hint = ann.ask(action).hint();
+  }
+  CHECK(hint.advice() == "The exercise is passed.");
+  CHECK(hint.hazards().empty());
+  CHECK(for_bob == 6);
+}
+
 TEST_CASE_FIXTURE(Fixture, "a question as text and as a message get one answer, in English and typed") {
   client::Session session = lab({.name = "ann"});
   session.set("basin.inflow", 0.1);
