@@ -106,7 +106,8 @@ TEST_CASE("hints alone change the seal") {
 TEST_CASE("a hint is for the asker's body, or says whose step it is") {
   Bench bench{bundled_scenario("pump_seal")};
   bench.run("announce_shutdown(pump); start_motor(standby_contactor); switch_off(breaker)");
-  bench.run("close(discharge); close(suction); as ann { hang_lock(breaker); hang_lock(discharge); hang_lock(suction) }");
+  bench.run(
+      "close(discharge); close(suction); as ann { hang_lock(breaker); hang_lock(discharge); hang_lock(suction) }");
   const HintAnswer own = hint_for(bench, "bob");
   CHECK((own.statement.starts_with("hang_lock(") && own.body.empty()));
   const HintAnswer other = hint_for(bench, "ann");

@@ -49,7 +49,7 @@ TEST_CASE_FIXTURE(Fixture, "two trainees change the seal by sending what their h
   int for_bob = 0;
   for (int step = 0; step < 60 && !hint.statement().empty(); ++step) {
     for_bob += hint.body() == "bob" ? 1 : 0;
-    (hint.body() == "bob" ? bob : ann).start(hint.statement());
+    (hint.body() == "bob" ? bob : ann).execute(hint.statement());
     instructor.advance(5);
     hint = ann.ask(action).hint();
   }
