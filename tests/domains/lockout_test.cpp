@@ -159,7 +159,8 @@ TEST_CASE_FIXTURE(SealJob, "seal: a passing valve builds the pressure up again, 
   SUBCASE("with the drain shut again") {
     run("gauge.stuck := true");
     by("bob", "close(drain); close(vent); wait 1 h");
-    CHECK((*this)["pump.a.p"] == Approx(kAtmosphere + 2 * kBar).epsilon(1e-3));
+    // The seat passes 10 mL/s at 1 bar, and has only the old seal's 2 mL/s to make up.
+    CHECK((*this)["pump.a.p"] == Approx(kAtmosphere + (2 - 0.2 * 0.2) * kBar).epsilon(1e-3));
     CHECK((*this)["gauge.reading"] == Approx(kAtmosphere).epsilon(0.01));
     by("bob", "remove_seal(pump)");
     CHECK(mistakes().contains("SuddenDecompression"));
