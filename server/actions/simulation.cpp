@@ -7,6 +7,7 @@
 
 #include "actions/commands.hpp"
 #include "actions/interpreter.hpp"
+#include "language/survey.hpp"
 #include "world/controls.hpp"
 #include "world/describe.hpp"
 #include "world/islands.hpp"
@@ -62,6 +63,7 @@ struct Simulation::State : Stage {
   AddedParts added_parts;
   double pile_began = -kInfinity;
   int piled_up = 0;
+  bool may_have_drawn = true;  ///< Whether the seed may have had a say in how it was made.
 
   double horizon() {
     if (stopped || !world.agenda.after_instant.empty()) return world.time;
@@ -150,11 +152,22 @@ Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
 Simulation::~Simulation() = default;
 
 Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, const SimulationOptions& options) {
-  return create(std::move(program), options, nullptr);
+  return create(std::move(program), options, nullptr, false);
+}
+
+Result<Simulation> Simulation::reseeded(std::uint64_t seed) const {
+  if (state_->may_have_drawn) {
+    SimulationOptions options = state_->options;
+    options.seed = seed;
+    return create(program(), options, &state_->world, false);
+  }
+  Simulation copy(*this);
+  copy.state_->options.seed = copy.state_->world.agenda.random = seed;
+  return copy;
 }
 
 Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, const SimulationOptions& options,
-                                      const World* original) {
+                                      const World* original, bool unharmed) {
   if (program->scenario == nullptr) {
     return Error{Reason::kInvalidModel, program->files.front().name + ": there is no scenario to run in this file"};
   }
@@ -166,7 +179,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   World& world = state->world;
   world.program = std::move(program);
   world.library = original != nullptr ? original->library : std::make_shared<Library>();
-  world.unharmed = original != nullptr;
+  world.unharmed = unharmed;
   world.tolerance = options.tolerance;
   world.agenda.random = options.seed;
   state->options = options;
@@ -192,6 +205,10 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
     return *state->stopped;
   }
   state->start(world.program->scenario->setup, nullptr, "setup");
+  // A statement that fails takes its draws back.
+  state->may_have_drawn = world.agenda.random != options.seed || state->stopped ||
+                          std::ranges::count(state->ended, ActionState::kFailed, &ActionInfo::state) > 0 ||
+                          has_statement(*world.program, Statement::Kind::kTry);
   return Simulation(std::move(state));
 }
 
@@ -347,7 +364,7 @@ Result<Simulation> Simulation::unharmed(const std::vector<std::pair<std::string,
     return target != nullptr && target->declaration != nullptr && target->declaration->kind == Member::Kind::kFault;
   });
   options.settings.insert(options.settings.end(), faults.begin(), faults.end());
-  return create(program(), options, &state_->world);
+  return create(program(), options, &state_->world, true);
 }
 
 const Commands& Simulation::commands() const { return state_->commands; }

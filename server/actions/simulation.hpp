@@ -66,6 +66,9 @@ class Simulation {
   /// Builds the scenario, settles it at time 0 and starts its `setup`. It fails for a bad setting or start value.
   /// A world that cannot settle at time 0 is made all the same, and is `stopped()`.
   static Result<Simulation> create(std::shared_ptr<const Program> program, const SimulationOptions& options);
+  /// What `create` would have made with another seed, at far less cost. This one must be as `create` left it, but for
+  /// calls of `horizon`.
+  Result<Simulation> reseeded(std::uint64_t seed) const;
 
   Simulation(const Simulation& original);
   Simulation(Simulation&& other) noexcept;
@@ -156,9 +159,9 @@ class Simulation {
  private:
   struct State;
   explicit Simulation(std::unique_ptr<State> state);
-  /// With an `original`, it is unharmed and shares what that has compiled.
+  /// With an `original`, it shares what that has compiled.
   static Result<Simulation> create(std::shared_ptr<const Program> program, const SimulationOptions& options,
-                                   const World* original);
+                                   const World* original, bool unharmed);
   Result<Simulation> replay(double time, const std::function<bool()>& should_stop,
                             std::function<void(const World&)> on_calm, const OnStretch& on_stretch = nullptr) const;
 
