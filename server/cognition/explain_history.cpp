@@ -44,6 +44,14 @@ std::string trigger_phrase(const Occasion& occasion) {
                      code_phrase(occasion.member->value->location));
 }
 
+/// A statement may name anything, unless it only joins or parts things that it names outright.
+bool may_quote(const Role* role, std::string_view statement) {
+  const std::string_view verb = statement.substr(0, statement.find(' '));
+  const bool is_edit = verb == "connect" || verb == "disconnect" || verb == "reconnect" || verb == "remove";
+  const bool is_plain = statement.find_first_of("[(=/") == std::string_view::npos;
+  return sees_everything(role) || (is_edit && is_plain && sees_structure(role));
+}
+
 }  // namespace
 
 void Explainer::event(const std::string& subject, std::string text, const Change& change, bool seen,
@@ -71,7 +79,7 @@ void Explainer::change(const Change& change, Causes& out) const {
 void Explainer::statement(const Change& change, Causes& out) const {
   const Occasion& occasion = *change.occasion;
   std::vector<std::string> calls;
-  bool seen = sees_action(role(), "", occasion.runner) && (occasion.call || sees_everything(role()));
+  bool seen = sees_action(role(), "", occasion.runner) && (occasion.call || may_quote(role(), occasion.statement));
   for (const Call* call = occasion.call.get(); call != nullptr; call = call->caller.get()) {
     calls.push_back(call->text);
     seen = sees_action(role(), call->action->name, occasion.runner) && (calls.size() == 1 || seen);

@@ -65,7 +65,7 @@ TEST_CASE("a hint sees to a leak first, and says what caused it") {
     CHECK(hazard.process.since == doctest::Approx(10).epsilon(0.01));
   }
   CHECK(active == std::map<std::string, bool>{{"Leak", true}, {"SuddenDecompression", false}});
-  CHECK(mentions(in_english(answer), "`disconnect pipe.a`"));
+  CHECK(mentions(in_english(answer), "did `disconnect pipe.a` at 10 s"));
   follow_hints(bench);
 }
 
