@@ -53,7 +53,9 @@ bool Rehearsal::take_events() {
   eventful_ = !events.empty();
   for (const Event& event : events) {
     if (event.kind == EventKind::kFailed) failure_ = event;
-    if (!mishap_ && counts(event)) mishap_ = event;
+    // A hazard says more than the points that it costs.
+    const bool says_more = !mishap_ || (mishap_->kind == EventKind::kScore && event.kind == EventKind::kStart);
+    if (says_more && counts(event)) mishap_ = event;
   }
   return !mishap_;
 }
