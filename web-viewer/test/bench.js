@@ -15,7 +15,7 @@ export const tablet = { viewport: { width: 820, height: 1180 }, hasTouch: true, 
 async function startServer(folder) {
   const binary = process.env.ISQS_BINARY;
   if (!binary) throw new Error("set ISQS_BINARY to the path of isqs");
-  const options = ["--port", "0", "--http-port", "0", "--db", join(folder, "isqs.db")];
+  const options = ["--port", "0", "--http-port", "0", "--log-level", "warn", "--db", join(folder, "isqs.db")];
   const server = spawn(binary, ["serve", ...options], { stdio: ["ignore", "pipe", "inherit"] });
   await once(server, "spawn");
   process.on("exit", () => server.kill());

@@ -1,5 +1,6 @@
 import { Play, ShieldCheck, TriangleAlert } from "lucide-preact";
 import type { Happening, WhatIfAnswer, WhatIfAnswer_Alternative as Alternative } from "#proto/answer";
+import { isHazardStart } from "../plant/events";
 import { eventPhrase } from "../plant/paraphrase";
 import { showValue, span, unitSymbol } from "../plant/quantities";
 import { capital, complaint } from "../plant/words";
@@ -10,7 +11,7 @@ import { Prose } from "../widgets/prose";
 const mostListed = 8;
 const routine = ["action", "done", "jump", "zeno"];
 
-const isHazard = ({ event }: Happening) => event?.hazard === true && event.kind === "start";
+const isHazard = ({ event }: Happening) => event !== undefined && isHazardStart(event);
 
 function Happenings({ heading, all, from }: { heading: string; all: Happening[]; from: number }) {
   const { plant } = useVisit().present;

@@ -1,9 +1,10 @@
 import { Circle, CircleCheck, CircleDot, CircleX, RotateCcw, ShieldCheck, TriangleAlert } from "lucide-preact";
-import { Variable_Kind, type Verdict } from "#proto/world";
+import { Variable_Kind, type Event } from "#proto/world";
+import { isHazardStart, processSubject } from "../plant/events";
 import { procedures } from "../plant/offers";
 import { processPhrase } from "../plant/paraphrase";
 import { clockTime, figures } from "../plant/quantities";
-import { capital, title } from "../plant/words";
+import { capital, splitOutside, title } from "../plant/words";
 import { useVisit } from "../station/context";
 import { DebriefLink } from "../station/top_bar";
 import { Prose } from "../widgets/prose";
@@ -15,23 +16,29 @@ import { Tutor } from "./tutor";
 import { Why } from "./why";
 
 const mostHazards = 20;
+const mostPastHazards = 3;
 
-function Outcome({ verdict }: { verdict: Verdict }) {
+/** The end of an exercise: its verdict or, in one that gives none, the meeting of its last goal. */
+function Outcome() {
   const visit = useVisit();
+  const { verdict, goals, score } = visit.world.situation.value;
+  if (!verdict && !(goals.length > 0 && goals.every(({ met }) => met))) return null;
+  const good = verdict?.passed ?? true;
   return (
-    <section class="outcome" aria-label="Result" data-tone={verdict.passed ? "good" : "danger"}>
+    <section class="outcome" aria-label="Result" data-tone={!verdict ? "plain" : good ? "good" : "danger"}>
       <h2>
-        {verdict.passed ? <CircleCheck /> : <CircleX />} Exercise {verdict.passed ? "passed" : "failed"}
+        {good ? <CircleCheck /> : <CircleX />}{" "}
+        {!verdict ? "All goals met" : good ? "Exercise passed" : "Exercise failed"}
       </h2>
       <p>
-        {verdict.reason && `${capital(verdict.reason)}. `}
-        {figures(visit.world.situation.value.score)} points in {clockTime(verdict.time)}.
+        {verdict?.reason && `${capital(verdict.reason)}. `}
+        {(verdict || score !== 0) && `${figures(score)} points${verdict ? ` in ${clockTime(verdict.time)}` : ""}.`}
       </p>
       {visit.terms.stored && (
         <div class="row">
           <DebriefLink />
           {visit.live && visit.terms.alone && (
-            <button onClick={() => visit.rewind({ case: "time", value: 0 })}>
+            <button onClick={() => void visit.restart()}>
               <RotateCcw /> Try again
             </button>
           )}
@@ -42,33 +49,44 @@ function Outcome({ verdict }: { verdict: Verdict }) {
 }
 
 function Hazards() {
-  const { world } = useVisit();
-  const hazards = world.situation.value.processes.filter(({ hazard }) => hazard);
+  const { world, history, replay } = useVisit();
+  const active = world.situation.value.processes
+    .filter(({ hazard }) => hazard)
+    .map(({ name, participants, since }) => ({ name, subject: participants.join(", "), time: since, over: false }));
+  const isActive = ({ name, time }: Event) => active.some((one) => one.name === name && one.time === time);
+  const past = history.events.value
+    .filter((event) => isHazardStart(event) && event.time <= (replay.time.value ?? Infinity) && !isActive(event))
+    .slice(-mostPastHazards)
+    .map(({ name, subject, time }) => ({ name, subject, time, over: true }));
   return (
     <Section heading="Hazards">
-      {hazards.length === 0 && (
+      {active.length === 0 && (
         <p class="calm">
           <ShieldCheck /> None at present
         </p>
       )}
       <ul class="hazards">
-        {hazards.slice(0, mostHazards).map(({ name, participants, since }) => {
-          const words = processPhrase(name, participants, world.plant);
+        {[...active.slice(0, mostHazards), ...past.reverse()].map((hazard) => {
+          const words = processPhrase(hazard.name, splitOutside(hazard.subject, ","), world.plant);
           return (
-            <li key={words}>
+            <li key={`${words} ${hazard.time}`} data-over={hazard.over}>
               <TriangleAlert />
               <span>
-                {words} <small>since {clockTime(since)}</small>
+                {words}{" "}
+                <small>
+                  {hazard.over ? `at ${clockTime(hazard.time)}, now over` : `since ${clockTime(hazard.time)}`}
+                </small>
               </span>
               <Why
                 question={`Why: ${words}?`}
-                subject={participants.length > 0 ? `${name}(${participants.join(", ")})` : name}
+                subject={processSubject(hazard)}
+                at={hazard.over ? hazard.time : undefined}
               />
             </li>
           );
         })}
       </ul>
-      {hazards.length > mostHazards && <p class="empty">And {hazards.length - mostHazards} more.</p>}
+      {active.length > mostHazards && <p class="empty">And {active.length - mostHazards} more in force.</p>}
     </Section>
   );
 }
@@ -128,15 +146,14 @@ function Scoring() {
 
 export function TaskPanel() {
   const visit = useVisit();
-  const { plant, situation } = visit.world;
-  const { verdict } = situation.value;
+  const { plant } = visit.world;
   const own = plant.scenario?.variables ?? [];
   const controls = own.filter((variable) => variable.kind === Variable_Kind.INPUT && plant.canSet(variable));
   const sensors = own.filter(({ kind }) => kind === Variable_Kind.SENSOR);
   const offers = procedures(plant);
   return (
     <>
-      {verdict && <Outcome verdict={verdict} />}
+      <Outcome />
       {plant.scenario?.doc && (
         <p class="brief">
           <Prose text={plant.scenario.doc} />

@@ -12,8 +12,11 @@ import { CauseTree } from "./cause_tree";
 export function Hint({ hint, time }: { hint: HintAnswer; time: number }) {
   const visit = useVisit();
   const { plant } = visit.present;
-  const [, argument = ""] = /^(?:\w+\(|(?:dis|re)?connect |remove |add )?([^\s,()]+)/u.exec(hint.statement) ?? [];
-  const part = plant.partOf(argument)?.path;
+  const step = hint.statement.replace(/^as \S+ \{/, "");
+  const part = step
+    .split(/[\s,(){}]+/)
+    .map((word) => plant.partOf(word)?.path)
+    .find(Boolean);
   return (
     <>
       <div class="hint">

@@ -14,6 +14,8 @@ interface Props {
   label: string;
   type: Type | undefined;
   line: Line;
+  /** How many points the line has, if it grows in place. */
+  length?: number;
   /** A second course of the same variable, which is dashed. */
   otherwise?: Line;
   from: number;
@@ -95,7 +97,7 @@ function optionsFor(latest: { current: Props }, tell: (words: string) => void): 
         ...axis,
         size: 46,
         gap: 4,
-        space: 16,
+        space: 20,
         values: (_, values) => values.map(name),
         ...(paths && { incrs: [1, 2, 5, 10, 100, 1e3, 1e4, 1e6, 1e9] }),
       },
@@ -131,8 +133,8 @@ export function Chart(props: Props) {
     };
   }, [theme.value, props.timed]);
 
-  const { line, from, to, mark } = props;
-  useLayoutEffect(() => plot.current?.setData(aligned(props)), [line.times, line.times.length, from, to, mark]);
+  const { line, length, from, to, mark } = props;
+  useLayoutEffect(() => plot.current?.setData(aligned(props)), [line.times, length, from, to, mark]);
 
   return <div ref={element} class="chart" role="img" aria-label={props.label} />;
 }

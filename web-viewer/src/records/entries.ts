@@ -1,6 +1,7 @@
 // The lines of the timeline: events, and what people did.
 
 import type { Event } from "#proto/world";
+import { processSubject } from "../plant/events";
 import { eventPhrase, paraphrase } from "../plant/paraphrase";
 import type { Plant } from "../plant/plant";
 import type { Deed } from "../session/history";
@@ -21,7 +22,7 @@ const actionKinds = ["action", "done", "failed", "cancelled"];
 const strokeSeconds = 2;
 
 function subjectOf({ kind, name, subject }: Event): string | undefined {
-  if (kind === "start") return subject ? `${name}(${subject})` : name;
+  if (kind === "start") return processSubject({ name, subject });
   if (kind === "mode") return `${subject || "self"} is ${name}`;
   if (kind === "landmark") return subject;
   return kind === "goal" || kind === "emit" ? name : undefined;

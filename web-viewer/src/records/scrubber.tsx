@@ -1,5 +1,6 @@
 import { Pause, Play, Rewind } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { isHazardStart } from "../plant/events";
 import { clockTime } from "../plant/quantities";
 import { useVisit } from "../station/context";
 import { IconButton } from "../widgets/buttons";
@@ -8,9 +9,7 @@ const mostTicks = 200;
 const speeds = [1, 4, 20, 100, 1000];
 
 function Ticks({ end }: { end: number }) {
-  const events = useVisit().history.events.value.filter(
-    ({ kind, hazard }) => kind === "goal" || (kind === "start" && hazard),
-  );
+  const events = useVisit().history.events.value.filter((event) => event.kind === "goal" || isHazardStart(event));
   return (
     <div class="ticks" aria-hidden="true">
       {events.slice(-mostTicks).map(({ sequence, time, hazard }) => (

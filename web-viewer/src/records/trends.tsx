@@ -42,6 +42,7 @@ function Strip({ pen, window, last }: { pen: Pen; window: number; last: boolean 
         label={`Trend of ${name}`}
         type={present.plant.variables.get(pen.path)?.type}
         line={pen}
+        length={pen.times.length}
         from={Math.max(to - window, 0)}
         to={to}
         mark={mark}

@@ -2,12 +2,14 @@ import { signal } from "@preact/signals";
 import { complaint } from "../plant/words";
 
 export interface Notice {
-  tone: "plain" | "good" | "refusal";
+  tone: "plain" | "good" | "refusal" | "danger";
   heading: string;
   detail?: string;
+  /** A button that leads on from it. */
+  sequel?: { label: string; follow(): void };
 }
 
-const shownMs = { plain: 5000, good: 5000, refusal: 9000 };
+const shownMs = { plain: 5000, good: 5000, refusal: 9000, danger: 12_000 };
 
 /** The passing messages of the page. */
 export const notices = signal<readonly Notice[]>([]);

@@ -1,7 +1,8 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import { Session_State, type Session } from "#proto/simulator";
-import type { Frame } from "#proto/world";
-import { paraphrase } from "../plant/paraphrase";
+import type { Event, Frame } from "#proto/world";
+import { isHazardStart, processSubject } from "../plant/events";
+import { eventPhrase, paraphrase } from "../plant/paraphrase";
 import { clockTime } from "../plant/quantities";
 import { call } from "../protocol/call";
 import { History } from "./history";
@@ -152,7 +153,11 @@ export class Visit {
   }
 
   rewind(target: { case: "time"; value: number } | { case: "snapshot"; value: string }, branchId = "") {
-    call("rewind", { ...this.live?.timekeeper, target, branchId }).catch(reportAs("Not rewound"));
+    return call("rewind", { ...this.live?.timekeeper, target, branchId }).catch(reportAs("Not rewound"));
+  }
+
+  async restart() {
+    if (await this.rewind({ case: "time", value: 0 })) this.live?.setClock(true);
   }
 
   end() {
@@ -173,6 +178,19 @@ export class Visit {
       this.live?.note(frame);
       this.history.note(frame);
       this.recorder.record();
+      this.warnOf(frame.events.findLast(isHazardStart));
+    });
+  }
+
+  /** Some hazards are over in a moment, and would be missed if only those in force were shown. */
+  private warnOf(hazard: Event | undefined) {
+    if (!hazard) return;
+    const words = eventPhrase(hazard, this.present.plant);
+    const follow = () => this.why(`Why: ${words}?`, processSubject(hazard), { at: hazard.time });
+    announce({
+      tone: "danger",
+      heading: `Hazard: ${words}`,
+      sequel: this.asks("why") ? { label: "Why?", follow } : undefined,
     });
   }
 

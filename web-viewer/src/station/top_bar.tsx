@@ -69,18 +69,13 @@ export function TopBar() {
     source,
   } = useVisit();
   const who = live?.link.participant.value;
+  const [name, role] = [who?.name ?? "Replay", roleTitle(who ?? { role: source.role, body: "" }, plant)];
   return (
     <header class="bar">
       {terms.stored && <Brand />}
       <div class="heading">
         <h1>{plant.title}</h1>
-        {terms.stored && (
-          <small>
-            {who
-              ? `${who.name} · ${roleTitle(who, plant)}`
-              : `Replay · ${roleTitle({ role: source.role, body: "" }, plant)}`}
-          </small>
-        )}
+        {terms.stored && <small>{name === role ? role : `${name} · ${role}`}</small>}
       </div>
       <ClockControls />
       <div class="row end">
