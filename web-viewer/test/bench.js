@@ -7,10 +7,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 export const laptop = { viewport: { width: 1366, height: 768 } };
 export const tablet = { viewport: { width: 820, height: 1180 }, hasTouch: true, isMobile: true };
+
+const patienceMs = Number(process.env.PATIENCE_MS ?? 60_000);
 
 async function startServer(folder) {
   const binary = process.env.ISQS_BINARY;
@@ -39,7 +42,7 @@ export async function startBench() {
     async open(address, device = laptop) {
       const page = await (await browser.newContext({ locale: "en-GB", ...device })).newPage();
       const url = new URL(address, this.url);
-      page.setDefaultTimeout(60_000);
+      page.setDefaultTimeout(patienceMs);
       page.on("pageerror", (error) => faults.push(error.stack));
       page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
       page.on("request", (request) => {
@@ -60,6 +63,27 @@ export async function startBench() {
       const response = await fetch(`${serverUrl}isqs.v1.Simulator/${method}`, options);
       if (!response.ok) throw new Error(`${method}: ${await response.text()}`);
       return response.json();
+    },
+
+    /** Keeps a picture of each open page, in the folder SCREENSHOTS if that is set. */
+    async photograph(name) {
+      const pages = process.env.SCREENSHOTS ? browser.contexts().flatMap((context) => context.pages()) : [];
+      for (const [index, page] of pages.entries()) {
+        await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name.replace(/\W+/g, "_")}_${index}.png`) });
+      }
+    },
+
+    /** The present value of an expression in a session, in SI. */
+    async read(sessionId, expression) {
+      const { readings } = await this.call("Act", { sessionId, sensory: { expressions: [expression] } });
+      return Object.values(readings[0].value)[0];
+    },
+
+    /** Waits until a condition holds in a session. */
+    async until(sessionId, condition) {
+      for (const deadline = Date.now() + patienceMs; !(await this.read(sessionId, condition)); await setTimeout(50)) {
+        if (Date.now() > deadline) throw new Error(`\`${condition}\` never held`);
+      }
     },
 
     /** Closes every page and session, and gives the pages' uncaught errors and their requests to other sites. */

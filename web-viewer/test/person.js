@@ -1,5 +1,7 @@
 // What a person does at a station, with a mouse.
 
+import { readFileSync } from "node:fs";
+
 export class Person {
   constructor(page) {
     this.page = page;
@@ -9,6 +11,15 @@ export class Person {
   static async start(bench, scenario, button, device) {
     const page = await bench.open("", device);
     await page.locator(`[data-scenario="${scenario}"]`).getByRole("button", { name: button }).click();
+    return new Person(page).seated();
+  }
+
+  /** Starts a class on a file of one's own: a path, or a name with a buffer. */
+  static async upload(bench, file) {
+    const page = await bench.open("");
+    const card = page.getByRole("article", { name: "Your own plant" });
+    await card.locator("input").setInputFiles(file);
+    await card.getByRole("button", { name: "Instruct" }).click();
     return new Person(page).seated();
   }
 
@@ -49,6 +60,24 @@ export class Person {
     await this.page.getByLabel("Speed", { exact: true }).selectOption(String(speed));
     await this.press("Run");
     await this.button("Freeze").waitFor();
+  }
+
+  /** Presses an action's button on a part, and waits for the action to end. */
+  async does(path, words) {
+    const own = this.region("Timeline").locator("li", { hasText: words });
+    await this.select(path);
+    const before = await own.count();
+    await this.press(words);
+    await own.nth(before).waitFor();
+    await this.idle();
+  }
+
+  idle = () => this.page.locator(".running li").first().waitFor({ state: "detached" });
+
+  /** The text of the file that a button saves. */
+  async saved(name) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(name)]);
+    return readFileSync(await download.path(), "utf8");
   }
 
   async middleOf(target) {
