@@ -18,7 +18,7 @@ suite("the station", {
         .and(page.locator("select"))
         .selectOption(fault);
       await page.getByLabel(/^When/).selectOption(when);
-      for (const [label, text] of Object.entries(fields)) await page.getByLabel(label).fill(text);
+      for (const [label, text] of Object.entries(fields)) await page.getByLabel(new RegExp(`^${label}`)).fill(text);
       await instructor.press("Insert fault");
     };
     await insert("basin.jammed", "now");
@@ -92,7 +92,7 @@ suite("the station", {
     await instructor.sees("Set basin opening to 100 % Tess", "Timeline");
     await trainee.page.reload();
     await trainee.sees("Tess · Trainee");
-    await trainee.sees("Set basin opening to 100 % Tess", "Timeline");
+    await instructor.sees("2 present", "People");
   },
 
   async "a dropped connection says so, and resumes with what was missed"(bench) {

@@ -14,7 +14,8 @@ const mostSpelledOut = 4;
 function spelledOut(offer: Offer): Offer[] {
   const [name = "", choices = []] = [...(offer.choices ?? [])][0] ?? [];
   if (offer.given.has(name) || choices.length === 0 || choices.length > mostSpelledOut) return [offer];
-  return choices.map((choice) => ({ ...offer, given: new Map([...offer.given, [name, choice]]) }));
+  const each = choices.map((choice) => ({ ...offer, given: new Map([...offer.given, [name, choice]]) }));
+  return each.every(isComplete) ? each : [offer];
 }
 
 function OfferItem({ offer }: { offer: Offer }) {

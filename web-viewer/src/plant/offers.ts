@@ -40,9 +40,15 @@ function withOnlyChoices(offer: Offer, plant: Plant): Offer {
   return { ...offer, given };
 }
 
-/** The actions that take this part, or one of its ports. */
+/** Whether the plant has something for each part or port that an action needs. */
+const isPossible = ({ parameters }: ActionDefinition, plant: Plant) =>
+  parameters.every(
+    (one) => !isReference(one) || one.defaultExpression || plant.instancesOf(one.type?.name ?? "").length > 0,
+  );
+
+/** The actions that take this part, and then those that take one of its ports. */
 export function offersOn(part: Part, plant: Plant): Offer[] {
-  return plant.description.actions.flatMap((action) => {
+  const offers = plant.description.actions.flatMap((action) => {
     for (const { name, type } of action.parameters) {
       const ports = part.ports.filter(({ connector }) => type?.kind === Type_Kind.PORT && connector === type.name);
       const fits = type?.kind === Type_Kind.PART && part.types.includes(type.name);
@@ -52,6 +58,9 @@ export function offersOn(part: Part, plant: Plant): Offer[] {
     }
     return [];
   });
+  return offers
+    .filter(({ action }) => isPossible(action, plant))
+    .sort((a, b) => Number(!b.choices) - Number(!a.choices));
 }
 
 /** The actions that are no one part's. */

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Event, Frame } from "#proto/world";
-import { allPages, call } from "../protocol/call";
+import { allPages, call, reasonOf } from "../protocol/call";
 import { coalesced } from "./coalesced";
 
 /** Statements that somebody sent. */
@@ -22,33 +22,35 @@ export class History {
   private latest = 0n;
   private lastDeed = 0n;
   private rewinds = 0;
+  /** Whether deeds come from the journal. If the role is refused that, they come from frames. */
+  private journalled: boolean;
 
   constructor(
     private readonly source: { sessionId: string; role: string },
-    private readonly options: { stored: boolean; journal: boolean },
-  ) {}
-
-  load() {
-    if (!this.options.stored) return;
-    this.readEvents();
-    if (this.options.journal) this.readJournal();
+    private readonly stored: boolean,
+  ) {
+    this.journalled = stored;
   }
 
-  clear() {
+  load() {
+    this.readEvents();
+    this.readJournal();
+  }
+
+  rewoundTo(time: number) {
     this.rewinds++;
-    this.events.value = this.deeds.value = [];
+    this.events.value = [];
+    this.deeds.value = this.deeds.peek().filter((deed) => deed.time < time);
     this.unbrokenTo = this.latest = this.lastDeed = 0n;
   }
 
   note(frame: Frame) {
     this.latest = frame.lastEventSequence;
     this.merge(frame.events);
-    if (this.options.stored && this.unbrokenTo < this.latest) this.readEvents();
+    if (this.stored && this.unbrokenTo < this.latest) this.readEvents();
 
-    if (this.options.stored && this.options.journal) {
-      if (frame.full || frame.actions.some((action) => !action.name)) this.readJournal();
-      return;
-    }
+    if (this.journalled && (frame.full || frame.actions.some((action) => !action.name))) this.readJournal();
+    if (this.journalled) return;
     for (const { id, statements, runner, started } of frame.actions) {
       if (!statements || id <= this.lastDeed) continue;
       this.lastDeed = id;
@@ -93,6 +95,6 @@ export class History {
         .map(({ time, runner, kind, text }) => ({ time, runner, statements: kind === "statements" ? text : kind }));
       await new Promise((later) => setTimeout(later, 300));
     },
-    () => undefined,
+    (error) => (this.journalled &&= reasonOf(error) !== "NOT_ALLOWED"),
   );
 }

@@ -65,8 +65,8 @@ export class Visit {
     readonly present: World,
     link: Link | undefined,
   ) {
-    const { plant, schematic } = present;
-    this.history = new History(this.source, { stored: terms.stored, journal: plant.role?.seesEverything ?? false });
+    const { schematic } = present;
+    this.history = new History(this.source, terms.stored);
     this.recorder = new Recorder(present, terms.stored ? this.source : undefined);
     this.replay = new Replay(this.source, this.history, reportAs("That time cannot be shown"));
     this.inquiry = new Inquiry(link);
@@ -195,7 +195,7 @@ export class Visit {
   }
 
   private startOver(time: number) {
-    this.history.clear();
+    this.history.rewoundTo(time);
     this.recorder.reload(true);
     this.replay.leave();
     this.inquiry.clear();

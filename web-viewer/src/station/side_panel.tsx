@@ -12,6 +12,11 @@ const panels = [
   { id: "instruct", name: "Instructor", Icon: GraduationCap, Content: InstructorPanel },
 ] as const;
 
+function backToSchematic({ key, target, currentTarget }: KeyboardEvent & { currentTarget: HTMLElement }) {
+  if (key !== "Escape" || (target as Element).closest("dialog")) return;
+  currentTarget.parentElement?.querySelector<SVGElement>('.schematic [tabindex="0"]')?.focus();
+}
+
 export function SidePanel() {
   const { panel, live, instructs, present, selected } = useVisit();
   const offered = { task: true, part: true, ask: live && present.plant.role?.asks.length, instruct: live && instructs };
@@ -26,7 +31,7 @@ export function SidePanel() {
     next.click();
   };
   return (
-    <aside class="side">
+    <aside class="side" onKeyDown={backToSchematic}>
       <div role="tablist" onKeyDown={onKeyDown}>
         {tabs.map(({ id, name, Icon }) => (
           <button
