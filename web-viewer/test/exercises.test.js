@@ -24,6 +24,15 @@ async function hazardsIn(bench, sessionId) {
 }
 
 suite("exercises", {
+  async "one who practises alone takes each body in turn"(bench) {
+    const trainee = await Person.start(bench, "pump_seal", "Practise");
+    await trainee.dragDown("standby_breaker");
+    await trainee.does("standby_breaker", "Hang your lock on standby breaker");
+    await trainee.page.getByRole("group", { name: "Act as" }).getByText("Bob").click();
+    await trainee.press("Hang your lock on standby breaker");
+    await bench.until(trainee.session, "padlock(ann, standby_breaker) and padlock(bob, standby_breaker)");
+  },
+
   async "the pipe bursts if the outlet is shut first, and after a rewind comes out safely"(bench) {
     const { instructor, trainee, id } = await classOn(bench, "pipeline");
     await instructor.page.getByLabel("Snapshot name").fill("Untouched");

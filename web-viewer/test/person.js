@@ -65,6 +65,8 @@ export class Person {
   /** Presses an action's button on a part, and waits for the action to end. */
   async does(path, words) {
     const own = this.region("Timeline").locator("li", { hasText: words });
+    const fold = this.button("Trends and timeline");
+    if ((await fold.getAttribute("aria-expanded")) === "false") await fold.click();
     await this.select(path);
     const before = await own.count();
     await this.press(words);

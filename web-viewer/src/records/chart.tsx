@@ -49,6 +49,13 @@ function valueRange(low: number | null, high: number | null): [number, number] {
   return [least - room, most + room];
 }
 
+/** A strip has room for two numbers only, and its least and its greatest say most. */
+function extremes({ series, scales, bbox }: uPlot): number[] {
+  const [{ min = NaN, max = NaN }, scale] = [series.at(-1) ?? {}, scales.y ?? {}];
+  const apart = ((max - min) / ((scale.max ?? 0) - (scale.min ?? 0))) * (bbox.height / devicePixelRatio);
+  return (apart > 12 ? [min, max] : [max]).filter(Number.isFinite);
+}
+
 function optionsFor(latest: { current: Props }, tell: (words: string) => void): uPlot.Options {
   const { type, otherwise, timed } = latest.current;
   const paint = paintsOf(document.documentElement);
@@ -98,6 +105,7 @@ function optionsFor(latest: { current: Props }, tell: (words: string) => void): 
         size: 46,
         gap: 4,
         space: 20,
+        ...(!otherwise && { splits: extremes }),
         values: (_, values) => values.map(name),
         ...(paths && { incrs: [1, 2, 5, 10, 100, 1e3, 1e4, 1e6, 1e9] }),
       },

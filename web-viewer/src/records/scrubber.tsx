@@ -1,4 +1,4 @@
-import { Pause, Play, Rewind } from "lucide-preact";
+import { Pause, Play } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { isHazardStart } from "../plant/events";
 import { clockTime } from "../plant/quantities";
@@ -19,10 +19,10 @@ function Ticks({ end }: { end: number }) {
   );
 }
 
-/** Goes over the session's past. Only `Rewind to here` changes the session. */
+/** Goes over the session's past. It changes nothing. */
 export function Scrubber() {
   const visit = useVisit();
-  const { replay, live } = visit;
+  const { replay } = visit;
   const [speed, setSpeed] = useState(1);
   const [end, playing] = [visit.present.time, replay.playing.value];
   const time = replay.time.value ?? end;
@@ -69,11 +69,6 @@ export function Scrubber() {
       <small>
         {clockTime(time)} / {clockTime(end)}
       </small>
-      {live && (visit.instructs || visit.terms.alone) && (
-        <button disabled={visit.isNow} onClick={() => visit.rewind({ case: "time", value: time })}>
-          <Rewind /> Rewind to here
-        </button>
-      )}
     </div>
   );
 }

@@ -33,6 +33,17 @@ function Line({ entry }: { entry: Entry }) {
   );
 }
 
+export function LatestEntry() {
+  const { history, present } = useVisit();
+  const entries = entriesOf(history.events.value.slice(-mostShown), history.deeds.value.slice(-1), present.plant);
+  const entry = entries.findLast(({ key }) => key);
+  return entry ? (
+    <ol class="timeline latest" aria-label="Latest event">
+      <Line entry={entry} />
+    </ol>
+  ) : null;
+}
+
 export function Timeline() {
   const { history, present } = useVisit();
   const [all, setAll] = useState(false);

@@ -9,6 +9,15 @@ import type { View, Viewport } from "./viewport";
 
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
+// What stands still in a scene of more figures than this is drawn only now and then, and slid about in between.
+const mostRedrawn = 300;
+const largeRestMs = 250;
+
+function shift(from: View, to: View): string {
+  const factor = to.scale / from.scale;
+  return from === to ? "" : `translate(${to.x - from.x * factor}px, ${to.y - from.y * factor}px) scale(${factor})`;
+}
+
 function contextOf(canvas: HTMLCanvasElement | null, { width, height }: View) {
   if (!canvas) return null;
   const [across, down] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
@@ -34,16 +43,23 @@ export function Picture({ scene, world, viewport, animated }: Props) {
 
   useEffect(() => {
     const painter = new Painter(scene, world, paintsOf(document.documentElement));
+    const restMs = scene.figures.size > mostRedrawn ? largeRestMs : 0;
     let [request, drawnAt, changed] = [0, 0, true];
+    let still = { at: -Infinity, view: viewport.view.peek() };
 
     const draw = (now: number) => {
       const view = viewport.view.peek();
       const moves = isAnimated.current && !calm.matches;
-      const [still, moving] = [changed && contextOf(lower.current, view), contextOf(upper.current, view)];
-      if (still) painter.drawStill(still, view);
+      if (changed && now - still.at >= restMs) {
+        const context = contextOf(lower.current, view);
+        if (context) painter.drawStill(context, view);
+        [still, changed] = [{ at: now, view }, false];
+      }
+      if (lower.current) lower.current.style.transform = shift(still.view, view);
+      const moving = contextOf(upper.current, view);
       if (moving) painter.drawMoving(moving, view, moves ? Math.min((now - drawnAt) / 1000, 0.1) : 0);
-      [drawnAt, changed] = [now, false];
-      request = moves && painter.inMotion ? requestAnimationFrame(draw) : 0;
+      drawnAt = now;
+      request = changed || (moves && painter.inMotion) ? requestAnimationFrame(draw) : 0;
     };
     wake.current = () => {
       changed = true;

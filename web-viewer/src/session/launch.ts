@@ -11,6 +11,9 @@ export type Model = NonNullable<MessageInitShape<typeof CreateSessionRequestSche
 
 export const builtInRoles = ["instructor", "operator", "observer"];
 
+/** A water network changes by the hour, and so runs faster than life. */
+export const networkSpeed = 60;
+
 export const isNetworkFile = (name: string) => /\.inp$/i.test(name);
 
 export const isNetwork = (model: Model) => model.case === "source" && isNetworkFile(model.value.main?.name ?? "");
@@ -28,7 +31,7 @@ export async function launch(model: Model, as: "instructor" | "alone") {
   const { id } = await call("createSession", {
     model,
     seed: BigInt(crypto.getRandomValues(new Uint32Array(1))[0] ?? 0),
-    clock: alone ? { mode: Clock_Mode.REAL_TIME } : undefined,
+    clock: alone ? { mode: Clock_Mode.REAL_TIME, speed: isNetwork(model) ? networkSpeed : 1 } : undefined,
     recording: isNetwork(model) ? undefined : { interval: 0.25 },
   });
   const role = alone ? traineeRole((await call("describe", { sessionId: id })).roles) : "instructor";

@@ -65,6 +65,7 @@ export class Link {
   async act(
     request: Pick<MessageInitShape<typeof ActRequestSchema>, "action" | "detached">,
   ): Promise<Action | undefined> {
+    if (this.state.peek() === "connecting") await this.whenLive();
     if (this.state.peek() !== "live") throw new Refusal("UNREACHABLE", "Not done: there is no connection.");
     const reply = await this.insist({ case: "act", value: { ...request, requestId: newRequestId() } });
     return reply.case === "acted" ? reply.value.action : undefined;
@@ -72,6 +73,18 @@ export class Link {
 
   async cancel(actionId: bigint) {
     await this.insist({ case: "cancel", value: { actionId } });
+  }
+
+  /** Goes on as another of the role's bodies. What the last one has begun goes on too. */
+  async takeBody(body: string) {
+    if (this.state.peek() !== "live" || body === this.participant.peek()?.body) return;
+    this.state.value = "connecting";
+    this.seat = { ...this.seat, body };
+    try {
+      await call("leaveSession", { ...this.caller, keepActions: true });
+    } finally {
+      this.stream?.close(new Refusal("PARTICIPANT_NOT_FOUND", "You have left the session."));
+    }
   }
 
   /** Leaves the session. What the participant has begun is cancelled. */
@@ -123,7 +136,7 @@ export class Link {
           this.state.value = "ended";
           return;
         }
-        if (reasonOf(error) === "PARTICIPANT_NOT_FOUND") this.seat = { name: this.seat.name };
+        if (reasonOf(error) === "PARTICIPANT_NOT_FOUND") this.seat = { ...this.seat, participant: undefined };
         if (this.state.peek() === "live") this.state.value = "reconnecting";
         await new Promise((later) => setTimeout(later, retryMs[Math.min(failures, retryMs.length - 1)]));
       }
@@ -132,7 +145,7 @@ export class Link {
 
   private async connect(): Promise<Stream> {
     if (!this.seat.participant) {
-      const { session: sessionId, role, body } = this.place;
+      const { session: sessionId, role, body } = { ...this.place, ...this.seat };
       const { id } = await call("joinSession", { sessionId, role, body, name: this.seat.name, idleTimeout });
       keepSeat(this.place, (this.seat = { ...this.seat, participant: id }));
       if (this.isEnded) this.leave();

@@ -4,6 +4,7 @@ import { paraphrase } from "../plant/paraphrase";
 import { complaint, title } from "../plant/words";
 import { call, reasonOf } from "../protocol/call";
 import { coalesced } from "./coalesced";
+import { networkSpeed } from "./launch";
 import type { Link } from "./link";
 import { announce, reportAs } from "./notices";
 import type { World } from "./world";
@@ -41,7 +42,9 @@ export class Live {
     readonly link: Link,
     private readonly world: World,
     private readonly alone: boolean,
-  ) {}
+  ) {
+    if (world.schematic.map) this.speed.value = networkSpeed;
+  }
 
   /** Who sets the clock and rewinds. One who practises alone made the session, and does so with its own role. */
   get timekeeper() {

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
-import { Type_Kind, Variable_Kind } from "#proto/world";
-import type { Plant } from "../plant/plant";
+import { Type_Kind, Variable_Kind, type Part, type Variable } from "#proto/world";
 import { allPages, call } from "../protocol/call";
+import { within } from "../schematic/scene";
 import type { World } from "./world";
 
 /** The course of one variable, in SI. */
@@ -14,15 +14,25 @@ export interface Pen {
 export const mostPens = 6;
 const mostPoints = 12_000;
 
-/** The sensors to show at first: the scenario's own, or else one each of some of its parts. */
-function firstPens(plant: Plant): string[] {
-  const sensors = plant.description.parts.map(({ variables }) =>
-    variables.filter(
-      ({ kind, type }) => kind === Variable_Kind.SENSOR && type?.kind === Type_Kind.NUMBER && !type.size,
-    ),
-  );
-  const [own = [], ...others] = sensors;
-  return [...own, ...others.flatMap((ofPart) => ofPart.slice(0, 1))].slice(0, 3).map(({ path }) => path);
+/** The paths of a part's sensors that give a number. */
+export function gaugesOf(part: Part | undefined): string[] {
+  const isGauge = ({ kind, type }: Variable) =>
+    kind === Variable_Kind.SENSOR && type?.kind === Type_Kind.NUMBER && !type.size;
+  return part?.variables.filter(isGauge).map(({ path }) => path) ?? [];
+}
+
+/** The sensors to show at first: the scenario's own, and then one each of the parts whose picture shows most. */
+function firstPens({ plant, schematic }: World): string[] {
+  const shown = schematic.figures.flatMap(({ part, symbol }) => {
+    const bindings = schematic.symbols[symbol]?.shapes.flatMap((shape) => shape.bindings) ?? [];
+    const uses = (path: string) => bindings.filter(({ source }) => within(part, source.value ?? "") === path).length;
+    return gaugesOf(plant.parts.get(part))
+      .map((path) => ({ path, uses: uses(path) }))
+      .sort((a, b) => b.uses - a.uses)
+      .slice(0, 1);
+  });
+  const ranked = shown.sort((a, b) => b.uses - a.uses).map(({ path }) => path);
+  return [...new Set([...gaugesOf(plant.scenario), ...ranked])].slice(0, 3);
 }
 
 /** Thins the older half of a pen that has grown too long. */
@@ -42,7 +52,7 @@ export class Recorder {
     private readonly world: World,
     private readonly store: { sessionId: string; role: string } | undefined,
   ) {
-    this.choose(firstPens(world.plant));
+    this.choose(firstPens(world));
   }
 
   choose(paths: string[]) {

@@ -9,6 +9,8 @@ export interface Place {
 export interface Seat {
   name: string;
   participant?: string;
+  /** The body that has been taken in place of the link's. */
+  body?: string;
 }
 
 const key = ({ session, role, body }: Place) => `seat ${JSON.stringify([session, role, body])}`;

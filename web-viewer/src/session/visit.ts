@@ -1,6 +1,6 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import { Session_State, type Session } from "#proto/simulator";
-import type { Event, Frame } from "#proto/world";
+import { Type_Kind, type Event, type Frame } from "#proto/world";
 import { isHazardStart, processSubject } from "../plant/events";
 import { eventPhrase, paraphrase } from "../plant/paraphrase";
 import { clockTime } from "../plant/quantities";
@@ -10,7 +10,7 @@ import { Inquiry, type Question } from "./inquiry";
 import { Link } from "./link";
 import { describe, Live } from "./live";
 import { announce, reportAs } from "./notices";
-import { Recorder } from "./recorder";
+import { gaugesOf, Recorder } from "./recorder";
 import { Replay, review } from "./replay";
 import type { Place, Seat } from "./seat";
 import { watchFor } from "./watch";
@@ -147,7 +147,10 @@ export class Visit {
   }
 
   whatIf(statements: string) {
-    const traced = this.recorder.pens.peek().map(({ path }) => path);
+    const { plant } = this.present;
+    const ofSelected = gaugesOf(plant.parts.get(this.selected.peek() ?? "")).slice(0, 2);
+    const paths = new Set([...this.recorder.pens.peek().map(({ path }) => path), ...ofSelected]);
+    const traced = [...paths].filter((path) => plant.variables.get(path)?.type?.kind !== Type_Kind.ENUM);
     const value = { alternatives: [statements], duration: this.horizon.peek(), traced };
     this.ask(`What if: ${paraphrase(statements, this.present.plant)}`, { case: "whatIf", value });
   }

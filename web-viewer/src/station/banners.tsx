@@ -1,4 +1,4 @@
-import { FlaskConical, History, OctagonX, Pause, WifiOff } from "lucide-preact";
+import { FlaskConical, History, OctagonX, Pause, Rewind, WifiOff } from "lucide-preact";
 import { clockTime, span } from "../plant/quantities";
 import { complaint } from "../plant/words";
 import { Prose } from "../widgets/prose";
@@ -31,6 +31,14 @@ export function Banners() {
       {live && !visit.isNow && (
         <p class="banner">
           <History /> You are looking at {clockTime(replay.time.value ?? 0)}.
+          {(visit.instructs || visit.terms.alone) && (
+            <button
+              title="Takes the session back for everybody, and keeps the present as a branch"
+              onClick={() => void visit.rewind({ case: "time", value: replay.time.peek() ?? 0 })}
+            >
+              <Rewind /> Rewind to here
+            </button>
+          )}
           <button onClick={() => replay.leave()}>Back to now</button>
         </p>
       )}

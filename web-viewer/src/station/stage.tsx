@@ -4,6 +4,7 @@ import { SchematicView } from "../schematic/schematic_view";
 import { Viewport } from "../schematic/viewport";
 import { IconButton } from "../widgets/buttons";
 import { Banners } from "./banners";
+import { BodySwitch } from "./body_switch";
 import { useVisit } from "./context";
 import { Palette } from "./palette";
 import { RunningActions } from "./running_actions";
@@ -18,6 +19,7 @@ export function Stage() {
     <main class="stage" data-trying={trying}>
       <div class="stage-head">
         <StatusLine />
+        <BodySwitch />
         {visit.isNow && visit.asks("what if") && (
           <button
             aria-pressed={trying}
