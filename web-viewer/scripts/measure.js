@@ -2,7 +2,7 @@
 //
 //     npm run measure -- [FILE.inp]
 
-import { startBench } from "../test/bench.js";
+import { laptop, startBench } from "../test/bench.js";
 import { gridNetwork } from "../test/network.js";
 import { Person } from "../test/person.js";
 
@@ -28,7 +28,7 @@ async function refreshGaps({ motion, seconds }) {
 
 const bench = await startBench();
 try {
-  const instructor = await Person.upload(bench, process.argv[2] ?? gridNetwork(23));
+  const instructor = await Person.upload(bench, process.argv[2] ?? gridNetwork(23), laptop);
   const { page } = instructor;
   const browser = await page.context().newCDPSession(page);
   await browser.send("Performance.enable", { timeDomain: "threadTicks" });

@@ -11,6 +11,8 @@ import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 export const laptop = { viewport: { width: 1366, height: 768 } };
+/** With no animation, several pages at once are no load on a machine without a graphics card. */
+export const calmLaptop = { ...laptop, reducedMotion: "reduce" };
 export const tablet = { viewport: { width: 820, height: 1180 }, hasTouch: true, isMobile: true };
 
 const patienceMs = Number(process.env.PATIENCE_MS ?? 60_000);
@@ -39,7 +41,7 @@ export async function startBench() {
     url: front ? front.url : serverUrl,
 
     /** One person's browser, at an address. */
-    async open(address, device = laptop) {
+    async open(address, device = calmLaptop) {
       const page = await (await browser.newContext({ locale: "en-GB", ...device })).newPage();
       const url = new URL(address, this.url);
       page.setDefaultTimeout(patienceMs);

@@ -15,8 +15,8 @@ export class Person {
   }
 
   /** Starts a class on a file of one's own: a path, or a name with a buffer. */
-  static async upload(bench, file) {
-    const page = await bench.open("");
+  static async upload(bench, file, device) {
+    const page = await bench.open("", device);
     const card = page.getByRole("article", { name: "Your own plant" });
     await card.locator("input").setInputFiles(file);
     await card.getByRole("button", { name: "Instruct" }).click();

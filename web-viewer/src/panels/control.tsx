@@ -2,7 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import { Type_Kind, type Variable } from "#proto/world";
 import { figures, isScalar, isShare, showNumber, textLiteral, toShown, toSi, unitSymbol } from "../plant/quantities";
 import { capital, title } from "../plant/words";
-import { Grip, rangeOf, setting } from "../session/control";
+import { Grip, rangeOf, setting, type Range } from "../session/control";
 import { useVisit } from "../station/context";
 import { submitted } from "../widgets/form";
 import { ValueTools } from "./readings";
@@ -19,7 +19,7 @@ interface Props {
 
 const useName = ({ path }: Variable) => capital(useVisit().world.plant.name(path));
 
-function Slider({ variable, springsBack, low, high, step }: Props & { low: number; high: number; step: number }) {
+function Slider({ variable, springsBack, low, high, step }: Props & Range) {
   const visit = useVisit();
   const [held, setHeld] = useState<number>();
   const hand = useRef<{ grip?: Grip; timer?: number }>({}).current;

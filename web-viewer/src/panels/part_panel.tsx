@@ -1,12 +1,12 @@
 import { ArrowLeft, PackageMinus, PackagePlus } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Variable_Kind as Kind, type Part } from "#proto/world";
+import { Variable_Kind as Kind, type Part, type Variable } from "#proto/world";
 import { refittingStatement, removalStatement } from "../plant/joints";
 import { offersOn } from "../plant/offers";
 import { factPhrase } from "../plant/paraphrase";
 import { ownerPath } from "../plant/plant";
 import { capital, inWords, splitOutside, title } from "../plant/words";
-import { within } from "../schematic/scene";
+import { followedBy, within } from "../schematic/scene";
 import { useVisit } from "../station/context";
 import { IconButton } from "../widgets/buttons";
 import { Prose } from "../widgets/prose";
@@ -17,6 +17,8 @@ import { OfferList } from "./offer_list";
 import { PartFinder, PartList } from "./part_finder";
 import { Readings } from "./readings";
 import { Why } from "./why";
+
+const mostChief = 4;
 
 function Heading({ part }: { part: Part }) {
   const visit = useVisit();
@@ -83,17 +85,32 @@ function Fitting({ part }: { part: Part }) {
   );
 }
 
+/** The values to show at once: all if there are few, and otherwise those that instruments and the drawing go by. */
+function chiefOf(variables: Variable[], drawn: string[]): Variable[] {
+  const own = variables.filter(({ kind }) => ![Kind.PARAMETER, Kind.POTENTIAL, Kind.FLOW].includes(kind));
+  const rank = ({ kind, path, state, type }: Variable) =>
+    [
+      kind === Kind.SENSOR,
+      drawn.includes(path),
+      state,
+      Boolean(kind !== Kind.DISCRETE && type?.unit?.symbol),
+      true,
+    ].indexOf(true);
+  return own
+    .sort((a, b) => rank(a) - rank(b))
+    .filter((variable, index) => index < mostChief || variable.kind === Kind.SENSOR);
+}
+
 function PartSheet({ part }: { part: Part }) {
   const { plant, schematic } = useVisit().world;
-  const symbol = schematic.symbols[schematic.figures.find((figure) => figure.part === part.path)?.symbol ?? -1];
+  const figure = schematic.figures.find((one) => one.part === part.path);
+  const symbol = schematic.symbols[figure?.symbol ?? -1];
   const sprung = symbol?.springsBack ? within(part.path, symbol.handle) : "";
   const ofKind = (...kinds: Kind[]) => part.variables.filter(({ kind }) => kinds.includes(kind));
   const settable = (kind: Kind) => ofKind(kind).filter((variable) => part.present && plant.canSet(variable));
   const [controls, faults] = [settable(Kind.INPUT), settable(Kind.FAULT)];
   const rest = part.variables.filter((variable) => !controls.includes(variable) && !faults.includes(variable));
-  // A role that is shown only some values is shown those that matter.
-  const chief = plant.role?.seesEverything ? rest.filter(({ kind, state }) => kind === Kind.SENSOR || state) : rest;
-  const shown = chief.length > 0 ? chief : ofKind(Kind.LET).slice(0, 4);
+  const shown = chiefOf(rest, figure ? followedBy(figure, schematic) : []);
   const others = rest.filter((variable) => !shown.includes(variable));
   const offers = offersOn(part, plant);
   const inner = plant.description.parts.filter(

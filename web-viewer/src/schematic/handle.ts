@@ -1,13 +1,13 @@
 import { Type_Kind, type Variable } from "#proto/world";
 import { callStatement, offerToMove } from "../plant/offers";
-import { rangeOf, setting } from "../session/control";
+import { notched, rangeOf, setting, type Range } from "../session/control";
 import type { Visit } from "../session/visit";
 import { within, type Placed } from "./scene";
 
 /** The way in which the user can work a symbol. */
 export interface Handle {
   /** Set if the role moves the input itself. */
-  direct?: { variable: Variable; low: number; high: number; step: number };
+  direct?: Range & { variable: Variable };
   isSwitch: boolean;
   springsBack: boolean;
   /** Where it stands, or NaN if the role does not see that. */
@@ -19,17 +19,21 @@ export interface Handle {
 export function handleOf({ figure, symbol }: Placed, visit: Visit): Handle | undefined {
   const { world } = visit;
   const part = world.plant.parts.get(figure.part);
+  // Links cover a map, and a hand that pans it must not shut them.
+  if (world.schematic.map && visit.selected.value !== figure.part) return undefined;
   if (!symbol.handle || !part || !visit.isNow || !world.isPresent(part.path)) return undefined;
   const path = within(part.path, symbol.handle);
   const variable = world.plant.variables.get(path);
-  const value = world.number(path);
+  const value = visit.live?.intended(path) ?? world.number(path);
   const traits = { isSwitch: variable?.type?.kind === Type_Kind.BOOL, springsBack: symbol.springsBack, value };
 
   const range = variable && world.plant.canSet(variable) && rangeOf(variable);
   if (range) {
-    const notch = range.step === 1 ? 1 : 10 * range.step;
-    const moved = (up: boolean) => Math.min(Math.max((value || 0) + (up ? notch : -notch), range.low), range.high);
-    return { ...traits, direct: { variable, ...range }, nudge: (up) => setting(variable, moved(up)) };
+    return {
+      ...traits,
+      direct: { variable, ...range },
+      nudge: (up) => setting(variable, notched(value || 0, up, range)),
+    };
   }
   const nudge = (up: boolean) => {
     const offer = offerToMove(part, symbol.handle, up, world.plant);

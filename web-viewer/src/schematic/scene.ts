@@ -33,6 +33,15 @@ export const distance = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y)
 export const middle = (box: Box): Point => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
 export const within = (part: string, path: string) => (part ? `${part}.${path}` : path);
 
+/** The paths that a figure's bindings follow, once for each binding: a variable, or for a mode its part. */
+export function followedBy({ part, symbol, flow }: Figure, { symbols }: Schematic): string[] {
+  const sources = symbols[symbol]?.shapes.flatMap(({ bindings }) => bindings.map(({ source }) => source)) ?? [];
+  const paths = sources.flatMap((source) =>
+    source.case === "variable" ? within(part, source.value) : source.case ? part : [],
+  );
+  return flow?.source.value ? [flow.source.value, ...paths] : paths;
+}
+
 function distanceToBox(point: Point, box: Box): number {
   const { x, y } = middle(box);
   return Math.hypot(

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { joinedTo, refittingStatement, removalStatement } from "../plant/joints";
 import { capital } from "../plant/words";
-import { Grip } from "../session/control";
+import { Grip, notched } from "../session/control";
 import type { Visit } from "../session/visit";
 import { useVisit } from "../station/context";
 import { Gestures } from "./gestures";
@@ -22,14 +22,15 @@ const arrows: Record<string, Point> = {
 function adviceOn(placed: Placed, visit: Visit, gestures: Gestures): string {
   const [{ world }, { part }] = [visit, placed.figure];
   const handle = handleOf(placed, visit);
-  const selected = visit.selected.value === part && visit.isNow && !world.schematic.map;
-  if (!world.isPresent(part)) return selected && refittingStatement(part, world) ? "Click it to put it back." : "";
+  const selected = visit.selected.value === part && visit.isNow;
+  const carried = selected && !world.schematic.map;
+  if (!world.isPresent(part)) return carried && refittingStatement(part, world) ? "Click it to put it back." : "";
   const pins = [...gestures.scene.pins.values()].filter((pin) => pin.placed === placed && gestures.canGrip(pin));
   const advice = [];
   if (handle?.springsBack && handle.isSwitch) advice.push(selected || handle.direct ? "Press it to work it." : "");
   else if (handle?.isSwitch) advice.push(selected ? "Click or drag it to throw it." : "Drag it to throw it.");
   else if (handle) advice.push("Drag it up or down to work it.");
-  else if (selected && removalStatement(part, world)) advice.push("Drag it away to take it out.");
+  else if (carried && removalStatement(part, world)) advice.push("Drag it away to take it out.");
   if (pins.some(({ port }) => joinedTo(port, world).length === 0))
     advice.push("Drag a loose end to a port to join them.");
   else if (pins.length > 0) advice.push("Pull a round grip to part its joint.");
@@ -68,12 +69,13 @@ function Advice({ gestures }: { gestures: Gestures }) {
 function workByKey(placed: Placed, key: string, visit: Visit) {
   const handle = handleOf(placed, visit);
   const up = key === " " ? handle?.springsBack || !handle?.value : key !== "-";
-  if (handle?.direct && handle.springsBack && handle.isSwitch) {
-    const grip = new Grip(visit, handle.direct.variable, true);
-    grip.move(1);
+  if (!handle || (key === " " && !handle.isSwitch)) return;
+  if (handle.direct) {
+    const grip = new Grip(visit, handle.direct.variable, handle.springsBack);
+    grip.move(notched(handle.value || 0, up, handle.direct));
     return grip.release();
   }
-  const statement = key !== " " || handle?.isSwitch ? handle?.nudge(up) : undefined;
+  const statement = handle.nudge(up);
   if (statement) visit.perform(statement);
 }
 

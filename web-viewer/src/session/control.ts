@@ -5,12 +5,24 @@ import type { Visit } from "./visit";
 const paceMs = 150;
 const shortestPressMs = 400;
 
+export interface Range {
+  low: number;
+  high: number;
+  step: number;
+}
+
 /** The ends of a control's travel, if it has them. */
-export function rangeOf({ type, low, high }: Variable): { low: number; high: number; step: number } | undefined {
+export function rangeOf({ type, low, high }: Variable): Range | undefined {
   if (type?.kind === Type_Kind.BOOL) return { low: 0, high: 1, step: 1 };
   if (type?.kind === Type_Kind.ENUM) return { low: 0, high: type.enumValues.length - 1, step: 1 };
   if (low === undefined || high === undefined || !(high > low)) return undefined;
   return { low, high, step: type?.kind === Type_Kind.INT ? 1 : (high - low) / 100 };
+}
+
+/** The next tenth of a control's travel, or its next position if it has only some. */
+export function notched(value: number, up: boolean, { low, high, step }: Range): number {
+  const notch = step === 1 ? 1 : 10 * step;
+  return Math.min(Math.max(low + (Math.round((value - low) / notch) + (up ? 1 : -1)) * notch, low), high);
 }
 
 export const setting = ({ path, type }: Variable, value: number) => `${path} := ${literal(value, type)}`;
@@ -53,7 +65,7 @@ export class Grip {
     if (wanted === undefined || wanted === this.sent || this.refused || visit.trying.peek()) return;
     this.sent = wanted;
     const hold = `hold ${variable.path} = ${literal(wanted, variable.type)} until false`;
-    const sending = visit.live?.run(this.springsBack ? hold : setting(variable, wanted));
+    const sending = this.springsBack ? visit.live?.run(hold) : visit.live?.set(variable, wanted);
     void sending?.then((action) => (this.refused ||= !action));
     if (this.springsBack) this.holding = sending;
     this.pacing = setTimeout(() => this.send(), paceMs);

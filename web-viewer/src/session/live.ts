@@ -1,13 +1,23 @@
 import { batch, signal } from "@preact/signals";
-import { Action_State, Clock_Mode, type Action, type Attendance_Attendee, type Frame } from "#proto/world";
+import {
+  Action_State,
+  Clock_Mode,
+  type Action,
+  type Attendance_Attendee,
+  type Frame,
+  type Variable,
+} from "#proto/world";
 import { paraphrase } from "../plant/paraphrase";
 import { complaint, title } from "../plant/words";
 import { call, reasonOf } from "../protocol/call";
 import { coalesced } from "./coalesced";
+import { setting } from "./control";
 import { networkSpeed } from "./launch";
 import type { Link } from "./link";
 import { announce, reportAs } from "./notices";
 import type { World } from "./world";
+
+const framingMs = 500;
 
 /** What one of this participant's actions gave back, such as a meter's reading. */
 export interface Result {
@@ -36,6 +46,7 @@ export class Live {
   private readonly begun = new Map<bigint, string>();
   /** Those that were still running when they were answered, and whose failure is therefore news. */
   private readonly awaited = new Set<bigint>();
+  private readonly intentions = new Map<string, { value: number }>();
   private lastEvent?: bigint;
 
   constructor(
@@ -81,6 +92,22 @@ export class Live {
       reportAs(paraphrase(statements, this.world.plant))(error);
       return undefined;
     }
+  }
+
+  async set(variable: Variable, value: number): Promise<Action | undefined> {
+    const intention = { value };
+    this.intentions.set(variable.path, intention);
+    const action = await this.run(setting(variable, value));
+    const forget = () => this.intentions.get(variable.path) === intention && this.intentions.delete(variable.path);
+    // The frame that shows a setting comes after the reply.
+    if (action) setTimeout(forget, framingMs);
+    else forget();
+    return action;
+  }
+
+  /** Where this participant has just put an input, so that a quick hand goes on from there. */
+  intended(path: string): number | undefined {
+    return this.intentions.get(path)?.value;
   }
 
   demonstrate() {

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { Type_Kind, Variable_Kind, type Part, type Variable } from "#proto/world";
 import { allPages, call } from "../protocol/call";
-import { within } from "../schematic/scene";
+import { followedBy } from "../schematic/scene";
 import type { World } from "./world";
 
 /** The course of one variable, in SI. */
@@ -23,10 +23,10 @@ export function gaugesOf(part: Part | undefined): string[] {
 
 /** The sensors to show at first: the scenario's own, and then one each of the parts whose picture shows most. */
 function firstPens({ plant, schematic }: World): string[] {
-  const shown = schematic.figures.flatMap(({ part, symbol }) => {
-    const bindings = schematic.symbols[symbol]?.shapes.flatMap((shape) => shape.bindings) ?? [];
-    const uses = (path: string) => bindings.filter(({ source }) => within(part, source.value ?? "") === path).length;
-    return gaugesOf(plant.parts.get(part))
+  const shown = schematic.figures.flatMap((figure) => {
+    const followed = followedBy(figure, schematic);
+    const uses = (path: string) => followed.filter((other) => other === path).length;
+    return gaugesOf(plant.parts.get(figure.part))
       .map((path) => ({ path, uses: uses(path) }))
       .sort((a, b) => b.uses - a.uses)
       .slice(0, 1);

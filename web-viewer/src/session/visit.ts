@@ -181,13 +181,12 @@ export class Visit {
       this.live?.note(frame);
       this.history.note(frame);
       this.recorder.record();
-      this.warnOf(frame.events.findLast(isHazardStart));
+      for (const hazard of frame.events.filter(isHazardStart).slice(-2)) this.warnOf(hazard);
     });
   }
 
   /** Some hazards are over in a moment, and would be missed if only those in force were shown. */
-  private warnOf(hazard: Event | undefined) {
-    if (!hazard) return;
+  private warnOf(hazard: Event) {
     const words = eventPhrase(hazard, this.present.plant);
     const follow = () => this.why(`Why: ${words}?`, processSubject(hazard), { at: hazard.time });
     announce({

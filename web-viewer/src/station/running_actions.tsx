@@ -6,7 +6,7 @@ import { title } from "../plant/words";
 import { IconButton } from "../widgets/buttons";
 import { useVisit } from "./context";
 
-const mostShown = 4;
+const mostShown = 6;
 
 /** Leaves out the actions that others of the same runner have called. */
 function outermost(running: readonly Action[]): Action[] {
