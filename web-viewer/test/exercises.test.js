@@ -31,6 +31,9 @@ suite("exercises", {
     await trainee.page.getByRole("group", { name: "Act as" }).getByText("Bob").click();
     await trainee.press("Hang your lock on standby breaker");
     await bench.until(trainee.session, "padlock(ann, standby_breaker) and padlock(bob, standby_breaker)");
+    await trainee.page.getByRole("link", { name: "isqs start page" }).click();
+    await trainee.page.goBack();
+    await trainee.sees("Frozen");
   },
 
   async "the pipe bursts if the outlet is shut first, and after a rewind comes out safely"(bench) {
@@ -46,6 +49,7 @@ suite("exercises", {
     await instructor.sees("Disconnect pipe (a) Tess", "Timeline");
     await trainee.region("Timeline").getByRole("button", { name: "Why: Sudden decompression" }).click();
     await trainee.sees("a joint was opened while there was pressure behind it", "Answer");
+    await trainee.sees(/^Pipe \(a\) has been open to the outside since \d+:\d\d\.$/, "Answer");
 
     await instructor.press("Restore Untouched");
     await trainee.sees("The session was rewound to 0:00");

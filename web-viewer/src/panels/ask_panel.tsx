@@ -22,7 +22,12 @@ function Reply({ exchange: { heading, question }, answer }: { exchange: Exchange
   const { kind } = answer;
   if (kind.case === "whatIf") return <Futures answer={kind.value} from={answer.time} />;
   if (kind.case === "hint") return <Hint hint={kind.value} time={answer.time} />;
-  if (kind.case !== "why" || !kind.value.effect) return <pre class="reply">{answer.text}</pre>;
+  if (kind.case !== "why" || !kind.value.effect)
+    return (
+      <pre class="reply">
+        <Prose text={answer.text} />
+      </pre>
+    );
   return (
     <>
       <CauseTree effect={kind.value.effect} />

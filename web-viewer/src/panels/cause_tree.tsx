@@ -1,4 +1,5 @@
 import { Cause_Kind, type Cause } from "#proto/answer";
+import { retold } from "../plant/retell";
 import { useVisit } from "../station/context";
 import { Prose } from "../widgets/prose";
 
@@ -9,8 +10,8 @@ const leadsToAction = (cause: Cause): boolean => cause.kind === Cause_Kind.ACTIO
 function Link({ cause, depth }: { cause: Cause; depth: number }) {
   const { selected, present } = useVisit();
   const words = (
-    <span data-kind={Cause_Kind[cause.kind]?.toLowerCase()}>
-      <Prose text={cause.text} />
+    <span data-kind={Cause_Kind[cause.kind]?.toLowerCase()} title={cause.text}>
+      <Prose text={retold(cause.text, present.plant)} />
     </span>
   );
   const point = () => (selected.value = present.plant.partOf(cause.subject)?.path || selected.peek());

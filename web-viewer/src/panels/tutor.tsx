@@ -40,10 +40,7 @@ export function Hint({ hint, time }: { hint: HintAnswer; time: number }) {
               </small>
             </span>
           </summary>
-          <p>
-            <Prose text={doc} />
-          </p>
-          {cause && <CauseTree effect={cause} />}
+          {cause ? <CauseTree effect={cause} /> : <Prose text={doc} />}
         </details>
       ))}
     </>

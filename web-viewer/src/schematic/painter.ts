@@ -5,6 +5,8 @@ import { distance, origin, within, type Placed, type Point, type Scene } from ".
 import type { View } from "./viewport";
 
 const captionSize = 11;
+/** In pixels of the screen. */
+const largestCaption = 14;
 const arrowSpacing = 26;
 const courseWidth = 2;
 
@@ -156,7 +158,7 @@ export class Painter {
   private drawCaptions(context: CanvasRenderingContext2D, view: View) {
     const { scale, size } = view;
     if (captionSize * scale * size < (this.scene.schematic.map ? 8 : 4)) return;
-    context.font = font(captionSize);
+    context.font = font(Math.min(captionSize, largestCaption / (scale * size)));
     context.fillStyle = this.paints("caption");
     for (const { figure, at } of this.scene.figures.values()) {
       if (!figure.caption || !this.isInSight(at, view)) continue;

@@ -1,3 +1,4 @@
+import { Fragment } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Schematic } from "#proto/schematic";
 import type { PartType } from "#proto/world";
@@ -18,6 +19,13 @@ function freeName(type: PartType, plant: Plant): string {
     const name = `${stem}_${number}`;
     if (!plant.partOf(name)) return name;
   }
+}
+
+/** Those from which the plant has most kinds of part come first. */
+function librariesOf(types: PartType[], plant: Plant): string[] {
+  const inUse = new Set(plant.description.parts.map((part) => part.types[0]));
+  const uses = (library: string) => types.filter((type) => type.library === library && inUse.has(type.name)).length;
+  return [...new Set(types.map(({ library }) => library))].sort((a, b) => uses(b) - uses(a));
 }
 
 function NewPartForm({ type, onBack, onAdded }: { type: PartType; onBack: () => void; onAdded: () => void }) {
@@ -85,11 +93,18 @@ export function Palette({ onClose }: { onClose: () => void }) {
             onInput={(event) => setSearch(event.currentTarget.value)}
           />
           <div class="palette">
-            {found.map((type) => (
-              <button key={type.name} title={firstSentence(type.doc)} onClick={() => setChosen(type)}>
-                <SymbolSketch symbol={drawn?.symbols[drawn.palette[type.name] ?? -1]} />
-                {title(type.name)}
-              </button>
+            {librariesOf(found, present.plant).map((library) => (
+              <Fragment key={library}>
+                <h3>{title(library.replace(/\.isq$/, ""))}</h3>
+                {found
+                  .filter((type) => type.library === library)
+                  .map((type) => (
+                    <button key={type.name} title={firstSentence(type.doc)} onClick={() => setChosen(type)}>
+                      <SymbolSketch symbol={drawn?.symbols[drawn.palette[type.name] ?? -1]} />
+                      {title(type.name)}
+                    </button>
+                  ))}
+              </Fragment>
             ))}
             {found.length === 0 && <p class="empty">No kind of part has that name.</p>}
           </div>

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { Session_State, type Session } from "#proto/simulator";
+import { Clock_Mode } from "#proto/world";
 import { call } from "../protocol/call";
 import { seatAt, type Place } from "../session/seat";
 import { Visit } from "../session/visit";
@@ -14,6 +15,17 @@ function Visiting({ visit, onEnded }: { visit: Visit; onEnded: () => void }) {
   const sessionEnded = failure?.reason === "SESSION_ENDED";
   usePageTitle(visit.present.plant.title);
   useEffect(() => void (sessionEnded && onEnded()), [sessionEnded]);
+  // Nobody else will stop the clock of one who practises alone, and its record would grow for ever.
+  useEffect(() => {
+    if (!link || !visit.terms.alone) return;
+    const request = { sessionId: visit.session.id, clock: { mode: Clock_Mode.PAUSED } };
+    const freeze = () => void call("setClock", request, { keepalive: true }).catch(() => undefined);
+    addEventListener("pagehide", freeze);
+    return () => {
+      removeEventListener("pagehide", freeze);
+      freeze();
+    };
+  }, [visit]);
   return failure && !sessionEnded ? <Interlude heading="" failure={failure} /> : <Station visit={visit} />;
 }
 
