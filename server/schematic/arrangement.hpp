@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,6 +39,8 @@ struct Arrangement {
   std::vector<Signal> signals;
   Box box;
   std::optional<Projection> map;
+  /// Without the parts that `setup` adds, if there are any: the room that they take would give them away.
+  std::shared_ptr<const Arrangement> as_declared;
 };
 
 std::vector<Pin> pins_of(const Net& net, const std::vector<Piece>& pieces);

@@ -5,10 +5,7 @@
 
 namespace isqs::schematic {
 
-/// What the caption covers on one side of a figure's box. It is empty if there is no caption.
-Box caption_box(const std::string& caption, const Box& figure, CaptionSide side);
-
-/// Where its author wants it, or else on the first side that none of its wires leaves by.
+/// What its caption covers, if it has one: where its author wants it, or else on a side that no wire leaves by.
 Box usual_caption_box(const Piece& piece, const Pose& pose);
 
 /// Likewise, but on another side or at a corner if less is in the way there.

@@ -127,7 +127,8 @@ class Draughtsman {
 }  // namespace
 
 Drawing draw(const Arrangement& arrangement, const Simulation& simulation, const Role* role, bool palette) {
-  return Draughtsman(arrangement, simulation, role).draw(palette);
+  const bool plain = arrangement.as_declared && !sees_structure(role);
+  return Draughtsman(plain ? *arrangement.as_declared : arrangement, simulation, role).draw(palette);
 }
 
 }  // namespace isqs::schematic

@@ -137,6 +137,7 @@ class Mapper {
 
   void add_captions() {
     Floor taken;
+    Floor written;
     for (const Piece& piece : pieces_) {
       const Arrangement::Seat& seat = result_.seats.at(piece.path);
       if (!piece.backdrop) taken.add(seat.pose.apply(piece.sketch.symbol.box));
@@ -151,7 +152,8 @@ class Mapper {
         piece.pose = seat.pose;
         for (const int net : net_of_[index]) shield_courses(net, taken);
         const Box caption = clear_caption_box(piece, taken);
-        if (!landmarks && taken.count(caption) > 0) continue;
+        if ((landmarks ? written : taken).count(caption) > 0) continue;
+        written.add(caption);
         seat.caption = caption;
         taken.add(caption);
         result_.box.include(caption);

@@ -1,6 +1,7 @@
 #include "schematic/placer.hpp"
 
 #include <cmath>
+#include <random>
 #include <set>
 #include <span>
 
@@ -20,8 +21,11 @@ constexpr double kMirrored = 6;
 constexpr double kLeftward = 0.25;
 constexpr double kUpward = 0.05;
 constexpr double kOffThePage = 4;
+constexpr unsigned kWhim = 70;
 
 constexpr double kClearance = 8;
+/// A net with this many pins, such as a ground, reaches everywhere, and hardly draws parts to itself.
+constexpr std::size_t kBus = 8;
 constexpr double kLeastWidth = 900;
 /// Of a net's pins that have a place, only the latest few are looked at.
 constexpr std::size_t kMostAnchors = 6;
@@ -67,16 +71,21 @@ Elbow elbow(Anchor from, Anchor to, bool level_first) {
 
 class Placer {
  public:
-  Placer(std::vector<Piece>& pieces, const std::vector<Net>& nets)
+  Placer(std::vector<Piece>& pieces, const std::vector<Net>& nets, unsigned variant)
       : pieces_(pieces),
         nets_(nets),
         links_(pieces.size()),
         anchors_(nets.size()),
         joined_(nets.size()),
+        through_(nets.size()),
+        variant_(variant),
+        random_(variant + 1),
         width_(std::max(kLeastWidth, 150 * std::sqrt(static_cast<double>(pieces.size())))) {
     for (int net = 0; net < std::ssize(nets); ++net) {
       for (const End end : nets[net].ends) links_[end.piece].push_back({net, end.pin});
     }
+    for (int net = 0; net < std::ssize(nets); ++net)
+      through_[net] = std::ranges::count_if(nets[net].ends, [&](End end) { return !hangs(end.piece); });
   }
 
   void place_all() {
@@ -103,8 +112,26 @@ class Placer {
     int pin = 0;
   };
 
-  /// Lower goes first: lines are followed to their ends before what hangs on them is seen to.
+  /// A rank, a time and a piece. The lowest goes first.
   using Urgency = std::tuple<int, int, int>;
+
+  bool is_bus(int net) const { return nets_[net].ends.size() >= kBus; }
+  double weight_of(int net) const { return is_bus(net) ? 0.02 : nets_[net].signal ? 0.5 : 1; }
+  /// Whether no line goes on beyond it.
+  bool hangs(int piece) const {
+    return std::ranges::count_if(links_[piece], [&](Link link) { return !is_bus(link.net); }) <= 1;
+  }
+
+  /// A line is followed to its end before a branch is begun, and a branch is begun at a part's first port if it can be.
+  int rank_of(int net, End end) {
+    int rank = end.pin == 0 ? 2 : 4;
+    if (through_[net] <= 2) rank = 1;
+    if (hangs(end.piece)) rank = through_[net] <= 1 ? 0 : 5;
+    if (nets_[net].signal) rank = 3;
+    if (is_bus(net)) rank = 8;
+    const int shaken = variant_ % 2 == 1 ? static_cast<int>(random_() % 3) : 0;
+    return rank + shaken + (pieces_[end.piece].added ? 20 : 0);
+  }
 
   void start_afresh(int piece) {
     Box above = rooms_.extent();
@@ -138,14 +165,10 @@ class Placer {
     ++settled_;
     for (const auto [net, pin] : links_[piece]) {
       const Anchor own = anchor_of(piece, pin, pose);
-      if (!anchors_[net].empty()) reserve(net, best_elbow(net, own, {}, true));
+      if (!anchors_[net].empty() && !is_bus(net)) reserve(net, best_elbow(net, own, {}, true));
       anchors_[net].push_back(own);
       if (std::exchange(joined_[net], 1) != 0) continue;
-      for (const End end : nets_[net].ends) {
-        const bool hangs = links_[end.piece].size() == 1 && nets_[net].ends.size() > 2;
-        const int rank = (pieces_[end.piece].added ? 4 : 0) + (hangs ? 2 : nets_[net].signal ? 1 : 0);
-        waiting_.emplace(rank, -settled_, end.piece);
-      }
+      for (const End end : nets_[net].ends) waiting_.emplace(rank_of(net, end), -settled_, end.piece);
     }
   }
 
@@ -185,24 +208,28 @@ class Placer {
     double cost = 0;
     for (const auto [net, pin] : links_[piece]) {
       if (anchors_[net].empty()) continue;
-      cost += best_elbow(net, anchor_of(piece, pin, pose), body, careful).cost * (nets_[net].signal ? 0.5 : 1);
+      cost += best_elbow(net, anchor_of(piece, pin, pose), body, careful).cost * weight_of(net);
     }
     return cost;
   }
 
-  std::optional<Pose> best_pose(int piece) const {
+  std::optional<Pose> best_pose(int piece) {
     std::optional<Pose> best;
     double least = kInfinity;
-    for (const double turn : {0, 90, 270}) {
+    for (const double turn : {0, 90, 270, 180}) {
       if (turn != 0 && pieces_[piece].sketch.upright) break;
       for (const bool mirrored : {false, true}) {
-        for (const Link link : links_[piece]) try_near(piece, link, {.turn = turn, .mirrored = mirrored}, best, least);
+        const double whim = variant_ < 2 ? 0 : static_cast<double>(random_() % kWhim);
+        const double cost = whim + (turn != 0 ? kTurned : 0) + (mirrored ? kMirrored : 0);
+        for (const Link link : links_[piece])
+          try_near(piece, link, {.turn = turn, .mirrored = mirrored}, cost, best, least);
       }
     }
     return best;
   }
 
-  void try_near(int piece, Link link, const Pose& attitude, std::optional<Pose>& best, double& least) const {
+  void try_near(int piece, Link link, const Pose& attitude, double outlay, std::optional<Pose>& best,
+                double& least) const {
     const Point pin = attitude.apply(pieces_[piece].pins[link.pin].at);
     const Box room = room_for(pieces_[piece], attitude);
     // A net with branches needs room for them.
@@ -215,8 +242,7 @@ class Placer {
           pose.at = anchor.at + way - pin;
           if (aside != 0) pose.at = {snapped(pose.at.x), snapped(pose.at.y)};
           const Box there = room.moved(pose.at);
-          double cost = (attitude.turn != 0 ? kTurned : 0) + (attitude.mirrored ? kMirrored : 0) +
-                        kLeftward * std::max(0.0, -way.x) + kUpward * std::max(0.0, -way.y) +
+          double cost = outlay + kLeftward * std::max(0.0, -way.x) + kUpward * std::max(0.0, -way.y) +
                         kOffThePage * std::max({0.0, there.right - page_left_ - width_, page_left_ - 200 - there.left});
           if (cost >= least || cost + wiring_cost(piece, pose, false) >= least || rooms_.count(there) > 0) continue;
           cost += kOnWire * wires_.count(there) + wiring_cost(piece, pose, true);
@@ -233,6 +259,9 @@ class Placer {
   std::vector<std::vector<Link>> links_;      ///< By piece.
   std::vector<std::vector<Anchor>> anchors_;  ///< By net.
   std::vector<char> joined_;                  ///< By net: its pieces are waiting or placed.
+  std::vector<std::ptrdiff_t> through_;       ///< By net: how many of its pieces lead on to other nets.
+  unsigned variant_;
+  std::mt19937 random_;
   std::set<Urgency> waiting_;
   Floor rooms_;
   Floor bodies_;
@@ -244,7 +273,9 @@ class Placer {
 
 }  // namespace
 
-void place(std::vector<Piece>& pieces, const std::vector<Net>& nets) { Placer(pieces, nets).place_all(); }
+void place(std::vector<Piece>& pieces, const std::vector<Net>& nets, unsigned variant) {
+  Placer(pieces, nets, variant).place_all();
+}
 
 Shelf::Shelf(const Box& drawing)
     : left_(drawing.empty() ? 0 : drawing.left),

@@ -84,6 +84,7 @@ class Collector {
 
   std::vector<Piece> collect() && {
     open(start(kScenario, {}, Pose{}, false));
+    borrow_labels();
     return std::move(pieces_);
   }
 
@@ -101,6 +102,21 @@ class Collector {
     if (spot.caption == CaptionSide::kNone) piece.caption.clear();
     for (const auto& [x, y] : spot.via) piece.via.push_back({x, y});
     return piece;
+  }
+
+  /// A part with no label takes its type's, unless that would fit another too. Added parts take nothing away.
+  void borrow_labels() {
+    const auto label_of = [&](const Piece& piece) -> const std::string& {
+      return world_.entities[piece.entity].layout->definition->label;
+    };
+    std::unordered_map<std::string, int> claims;
+    for (const Piece& piece : pieces_) {
+      if (!piece.added) ++claims[piece.caption == piece.path ? label_of(piece) : piece.caption];
+    }
+    for (Piece& piece : pieces_) {
+      if (piece.added || piece.path.empty() || piece.caption != piece.path || piece.path.ends_with(']')) continue;
+      if (!label_of(piece).empty() && claims[label_of(piece)] == 1) piece.caption = label_of(piece);
+    }
   }
 
   bool shows_inside(int entity) const {

@@ -10,13 +10,13 @@ namespace isqs::schematic {
 namespace {
 
 // Costs, as lengths of wire.
-constexpr double kBend = 25;
+constexpr double kBend = 30;
 constexpr double kCrossing = 45;
 constexpr double kNearObstacle = 4;
+constexpr double kOverCaption = 25;
 constexpr double kInObstacle = 400;
 constexpr double kWrongWay = 300;
 constexpr double kFalseJoint = 2000;
-constexpr double kFourWays = 15;
 
 /// How many lines of the grid lie on each side of an obstacle's edge.
 constexpr int kLanes = 5;
@@ -34,26 +34,27 @@ struct Node {
 /// A* over a grid with lines at every pin and around every obstacle. A state is a node and the side that it heads for.
 class Router {
  public:
-  Router(const std::vector<Routing>& nets, const std::vector<Box>& obstacles, const std::vector<Pin>& spare) {
-    for (const Box& box : obstacles) {
+  Router(const std::vector<Routing>& nets, const Obstacles& obstacles) {
+    for (const Box& box : obstacles.figures) {
       for (const Point point : {Point{box.left, box.top}, box.middle(), Point{box.right, box.bottom}}) add_lanes(point);
     }
     for (const Routing& net : nets) {
       for (const Pin& pin : net.pins) add_lines(pin.at);
       for (const auto& [point, others] : net.tree.neighbours) add_lines(point);
     }
-    for (const Pin& pin : spare) add_lines(pin.at);
+    for (const Pin& pin : obstacles.pins) add_lines(pin.at);
     for (std::vector<double>* lines : {&xs_, &ys_}) {
       std::ranges::sort(*lines);
       lines->erase(std::ranges::unique(*lines).begin(), lines->end());
     }
     if (xs_.size() * ys_.size() > kMostNodes) return;
     nodes_.resize(xs_.size() * ys_.size());
-    for (const Box& box : obstacles) {
+    for (const Box& box : obstacles.figures) {
       charge(box.grown(kPitch + 4), kNearObstacle);
       charge(box.grown(3), kInObstacle);
     }
-    for (const Pin& pin : spare) clear_way(pin, kNobody);
+    for (const Box& box : obstacles.captions) charge(box.grown(2), kOverCaption);
+    for (const Pin& pin : obstacles.pins) clear_way(pin, kNobody);
     for (int net = 0; net < std::ssize(nets); ++net) {
       for (const Pin& pin : nets[net].pins) clear_way(pin, net);
       occupy(nets[net].tree, net);
@@ -182,7 +183,7 @@ class Router {
     const std::size_t ways = tree.neighbours.at(point).size();
     const auto pin = ways <= 1 ? std::ranges::find(joined, point, &Pin::at) : joined.end();
     if (pin != joined.end()) return ways == 0 && side_of(pin->heading + 180) == side ? 0 : kWrongWay;
-    return (is_others(node, 0, net) || is_others(node, 1, net) ? kFalseJoint : 0) + (ways > 2 ? kFourWays : 0);
+    return is_others(node, 0, net) || is_others(node, 1, net) ? kFalseJoint : 0;
   }
 
   std::optional<std::vector<Point>> search(const Pin& pin, const Tree& tree, const std::vector<Pin>& joined, int net) {
@@ -234,7 +235,7 @@ class Router {
 
 }  // namespace
 
-void route(std::vector<Routing>& nets, const std::vector<Box>& obstacles, const std::vector<Pin>& spare) {
+void route(std::vector<Routing>& nets, const Obstacles& obstacles) {
   std::vector<std::pair<double, int>> shortest_first;
   for (int net = 0; net < std::ssize(nets); ++net) {
     const auto is_joined = [&](const Pin& pin) { return nets[net].tree.neighbours.contains(pin.at); };
@@ -245,7 +246,7 @@ void route(std::vector<Routing>& nets, const std::vector<Box>& obstacles, const 
   }
   if (shortest_first.empty()) return;
   std::ranges::sort(shortest_first);
-  Router router(nets, obstacles, spare);
+  Router router(nets, obstacles);
   for (const auto& [span, net] : shortest_first) router.wire(nets[net], net);
 }
 

@@ -37,14 +37,15 @@ std::vector<Routing> route_again(const Drawing& drawing, const Arrangement& arra
   for (const Arrangement::Signal& signal : arrangement.signals) {
     if (with_signals) routings.push_back(signal.routing);
   }
-  std::vector<Box> obstacles;
+  Obstacles obstacles{.pins = spare_pins(nets, pieces)};
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     if (pieces[i].backdrop) continue;
-    obstacles.push_back(pieces[i].box());
+    obstacles.figures.push_back(pieces[i].box());
     const Figure& figure = drawing.figures[i];
-    if (!figure.caption.empty()) obstacles.push_back(bounds_of(figure.caption, figure.caption_at, kCaptionSize));
+    if (!figure.caption.empty())
+      obstacles.captions.push_back(bounds_of(figure.caption, figure.caption_at, kCaptionSize));
   }
-  route(routings, obstacles, spare_pins(nets, pieces));
+  route(routings, obstacles);
   return routings;
 }
 

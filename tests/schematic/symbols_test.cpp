@@ -120,6 +120,18 @@ TEST_CASE("a role that does not see structure gets the plant as it was declared"
   CHECK(easel.drawing("blind", true).palette.empty());
 }
 
+TEST_CASE("a part that setup adds leaves no trace in the drawing of a role that cannot see it") {
+  const auto picture = [](const std::string& setup) {
+    return Easel(R"(import hydraulics
+      source: Reservoir; valve: Valve; sink: Reservoir
+      connect source.a, valve.a; connect valve.b, sink.a
+      role blind { sees goals }
+      )" + setup)
+        .svg("blind");
+  };
+  CHECK(picture("setup { add bypass: Valve; connect bypass.a, valve.a; connect bypass.b, valve.b }") == picture(""));
+}
+
 TEST_CASE("users' text stays text") {
   Easel easel(dial(R"(text "</text><script>")", R"(label "a & b"
     other: Dial label "<img onerror='x'>")"));
