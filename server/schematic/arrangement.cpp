@@ -86,10 +86,13 @@ void seat(const std::vector<Piece>& pieces, const std::vector<Routing>& routings
         taken.add(Box::between(run.points[i - 1], run.points[i]).grown(1));
     }
   }
-  for (const Piece& piece : pieces) {
-    const Box caption = clear_caption_box(piece, taken);
-    taken.add(caption);
-    arrangement.seats[piece.path] = {*piece.pose, caption};
+  for (const bool given : {true, false}) {
+    for (const Piece& piece : pieces) {
+      if ((piece.caption_side != CaptionSide::kAny) != given) continue;
+      const Box caption = clear_caption_box(piece, taken);
+      taken.add(caption);
+      arrangement.seats[piece.path] = {*piece.pose, caption};
+    }
   }
   arrangement.box.include(taken.extent());
 }

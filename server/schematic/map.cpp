@@ -192,8 +192,7 @@ std::optional<Arrangement> arrange_map(const std::vector<Piece>& pieces, const s
 
 std::string map_caption(const Piece& piece) {
   const std::size_t start = piece.caption.find("[\"");
-  if (piece.caption != piece.path || start == std::string::npos || !piece.caption.ends_with("\"]"))
-    return piece.caption;
+  if (piece.labelled || start == std::string::npos || !piece.caption.ends_with("\"]")) return piece.caption;
   return piece.caption.substr(start + 2, piece.caption.size() - start - 4);
 }
 

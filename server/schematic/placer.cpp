@@ -44,6 +44,8 @@ Box room_for(const Piece& piece, const Pose& pose) {
   return room.grown(kClearance);
 }
 
+bool is_on_axis(const Pin& pin) { return pin.at.x == 0 && side_of(pin.heading) % 2 == 1; }
+
 /// A guess at a wire's course, with one corner.
 struct Elbow {
   std::array<Point, 3> points;
@@ -219,6 +221,7 @@ class Placer {
     for (const double turn : {0, 90, 270, 180}) {
       if (turn != 0 && pieces_[piece].sketch.upright) break;
       for (const bool mirrored : {false, true}) {
+        if (mirrored && std::ranges::all_of(pieces_[piece].pins, is_on_axis)) break;
         const double whim = variant_ < 2 ? 0 : static_cast<double>(random_() % kWhim);
         const double cost = whim + (turn != 0 ? kTurned : 0) + (mirrored ? kMirrored : 0);
         for (const Link link : links_[piece])

@@ -98,7 +98,8 @@ class Collector {
                 .sketch = sketch(*part.layout->definition, Sitter(world_, entity, role_)),
                 .pose = pose,
                 .added = added};
-    if (piece.caption.empty()) piece.caption = piece.path;
+    piece.labelled = !piece.caption.empty();
+    if (!piece.labelled) piece.caption = piece.path;
     if (spot.caption == CaptionSide::kNone) piece.caption.clear();
     for (const auto& [x, y] : spot.via) piece.via.push_back({x, y});
     return piece;
@@ -111,10 +112,10 @@ class Collector {
     };
     std::unordered_map<std::string, int> claims;
     for (const Piece& piece : pieces_) {
-      if (!piece.added) ++claims[piece.caption == piece.path ? label_of(piece) : piece.caption];
+      if (!piece.added) ++claims[piece.labelled ? piece.caption : label_of(piece)];
     }
     for (Piece& piece : pieces_) {
-      if (piece.added || piece.path.empty() || piece.caption != piece.path || piece.path.ends_with(']')) continue;
+      if (piece.added || piece.labelled || piece.caption.empty() || piece.path.ends_with(']')) continue;
       if (!label_of(piece).empty() && claims[label_of(piece)] == 1) piece.caption = label_of(piece);
     }
   }

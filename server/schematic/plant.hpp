@@ -14,6 +14,7 @@ struct Piece {
   int entity = 0;
   std::string path;
   std::string caption;
+  bool labelled = false;  ///< Its caption is a label of its own.
   CaptionSide caption_side = CaptionSide::kAny;
   Sketch sketch;
   std::vector<Pin> pins;   ///< Those of its symbol, and then the taps that signals use.

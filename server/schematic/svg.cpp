@@ -14,6 +14,7 @@ namespace {
 using Effect = Binding::Effect;
 
 constexpr double kRemovedOpacity = 0.2;
+constexpr double kCrossingGap = 7;
 
 std::string_view colour_of(std::string_view paint) {
   constexpr auto kColours = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -151,6 +152,11 @@ class Painter {
   }
 
   void paint_wire(const Wire& wire) {
+    // A wire that it crosses is broken by this.
+    for (const Run& run : wire.runs) {
+      write(R"(<path d="{}" stroke="{}" stroke-width="{}" stroke-linecap="butt"/>)", path_data(polyline(run.points)),
+            colour_of("paper"), measure(wire.width + kCrossingGap));
+    }
     for (const Run& run : wire.runs) {
       paint_line(run.points, wire.stroke, wire.width);
       paint_flow(run.points, run.flow, wire.stroke, 1);
