@@ -42,9 +42,12 @@ Box clear_caption_box(const Piece& piece, const Floor& taken) {
     if (taken.count(box.grown(2)) < taken.count(best.grown(2))) best = box;
   };
   for (const CaptionSide side : kSides) consider(caption_box(piece, *piece.pose, side));
-  for (const CaptionSide side : {CaptionSide::kBelow, CaptionSide::kAbove}) {
+  // The end that is nearer the origin comes first.
+  const bool top_heavy = piece.box().middle().y > piece.pose->at.y;
+  for (const bool above : {top_heavy, !top_heavy}) {
+    const CaptionSide side = above ? CaptionSide::kAbove : CaptionSide::kBelow;
     const Box centred = caption_box(piece, *piece.pose, side);
-    for (const double sign : {1, -1}) consider(centred.moved({sign * (centred.width() / 2 + 2 * kGap), 0}));
+    for (const double sign : {-1, 1}) consider(centred.moved({sign * (centred.width() / 2 + 2 * kGap), 0}));
   }
   return best;
 }

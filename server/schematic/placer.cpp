@@ -19,7 +19,7 @@ constexpr double kOnWire = 150;
 constexpr double kTurned = 45;
 constexpr double kMirrored = 6;
 constexpr double kLeftward = 0.25;
-constexpr double kUpward = 0.05;
+constexpr double kUpward = 0.5;
 constexpr double kOffThePage = 4;
 constexpr unsigned kWhim = 70;
 
@@ -218,14 +218,18 @@ class Placer {
   std::optional<Pose> best_pose(int piece) {
     std::optional<Pose> best;
     double least = kInfinity;
+    const bool has_neighbour =
+        std::ranges::any_of(links_[piece], [&](Link link) { return !is_bus(link.net) && !anchors_[link.net].empty(); });
     for (const double turn : {0, 90, 270, 180}) {
       if (turn != 0 && pieces_[piece].sketch.upright) break;
       for (const bool mirrored : {false, true}) {
-        if (mirrored && std::ranges::all_of(pieces_[piece].pins, is_on_axis)) break;
+        if (mirrored && std::ranges::all_of(pieces_[piece].sketch.symbol.pins, is_on_axis)) break;
         const double whim = variant_ < 2 ? 0 : static_cast<double>(random_() % kWhim);
         const double cost = whim + (turn != 0 ? kTurned : 0) + (mirrored ? kMirrored : 0);
-        for (const Link link : links_[piece])
-          try_near(piece, link, {.turn = turn, .mirrored = mirrored}, cost, best, least);
+        for (const Link link : links_[piece]) {
+          if (!is_bus(link.net) || !has_neighbour)
+            try_near(piece, link, {.turn = turn, .mirrored = mirrored}, cost, best, least);
+        }
       }
     }
     return best;
@@ -236,10 +240,11 @@ class Placer {
     const Point pin = attitude.apply(pieces_[piece].pins[link.pin].at);
     const Box room = room_for(pieces_[piece], attitude);
     // A net with branches needs room for them.
-    const double gap = nets_[link.net].ends.size() > 2 && links_[piece].size() > 1 ? 60 : 40;
+    const double gap = nets_[link.net].ends.size() > 2 && !hangs(piece) ? 60 : 40;
     for (const Anchor anchor : anchors(link.net)) {
       for (const double ahead : kAhead) {
         for (const double aside : kAside) {
+          if (outlay + weight_of(link.net) * (gap + ahead + std::fabs(aside) - 2 * kPitch) >= least) break;
           const Point way = step_to(anchor.side) * (gap + ahead) + step_to((anchor.side + 1) % 4) * aside;
           Pose pose = attitude;
           pose.at = anchor.at + way - pin;

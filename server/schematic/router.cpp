@@ -21,8 +21,8 @@ constexpr double kFalseJoint = 2000;
 /// How many lines of the grid lie on each side of an obstacle's edge.
 constexpr int kLanes = 5;
 constexpr std::size_t kMostNodes = 4'000'000;
-constexpr int kMostWork = 3'000'000;
-constexpr int kMostWorkForOne = 150'000;
+constexpr int kMostWork = 1'000'000;
+constexpr int kMostWorkForOne = 80'000;
 constexpr int kFree = -1;
 constexpr int kNobody = -2;
 

@@ -107,11 +107,15 @@ void add_wires(Drawing& drawing, const Arrangement& arrangement, const World& wo
     for (Run& run : wire.runs) {
       for (const Point point : run.points) drawing.box.include(point);
       if (run.port.empty()) continue;
-      run.flow = wire_style(world, port_at(std::ranges::find(pins, run.port, &Pin::port) - pins.begin()), role).flow;
-      if (!run.flow) continue;
-      // The run leads away from the port.
-      run.flow->from = -run.flow->from;
-      run.flow->to = -run.flow->to;
+      const auto flow_at = [&](auto pin) { return wire_style(world, port_at(pin - pins.begin()), role).flow; };
+      run.flow = flow_at(std::ranges::find(pins, run.port, &Pin::port));
+      if (run.flow) {
+        // The run leads away from the port.
+        run.flow->from = -run.flow->from;
+        run.flow->to = -run.flow->to;
+      } else if (pins.size() == 2) {
+        run.flow = flow_at(pins.begin() + (pins.front().port == run.port ? 1 : 0));
+      }
     }
     drawing.wires.push_back(std::move(wire));
   }

@@ -86,6 +86,15 @@ TEST_CASE("a part stands where its author puts it, and a wire between facing pin
   CHECK(wire.runs[0].flow->to < 0);
 }
 
+TEST_CASE("a line between two ports shows the flow of whichever the role sees") {
+  const Drawing drawing = Easel(kLine + "role visitor { sees structure, inlet.a.q }").drawing("visitor");
+  const Run run = wire_at(drawing, "source.a").runs.at(0);
+  CHECK(run.port == "source.a");
+  CHECK(run.flow->variable == "inlet.a.q");
+  CHECK(run.flow->to > 0);
+  CHECK_FALSE(wire_at(drawing, "sink.a").runs.at(0).flow);
+}
+
 TEST_CASE("a line of parts is laid out straight, from left to right") {
   const Drawing drawing = Easel(kLine).drawing();
   Point last = figure_of(drawing, "source").pose.at;
