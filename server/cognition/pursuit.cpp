@@ -32,6 +32,9 @@ constexpr int kForLongWait = 3;
 constexpr double kLeisure = 30;
 // The size of a batch follows from the search alone, so that the answer does not depend on the number of threads.
 constexpr int kLargestBatch = 8;
+// Each node keeps a world and a plan, however cheap it was to reach.
+constexpr std::size_t kMostNodes = 1500;
+constexpr std::size_t kLongestPlan = 200;
 
 struct Node {
   Simulation simulation;
@@ -84,7 +87,8 @@ class Pursuit {
 
   /// It can be asked again, with a higher limit.
   Route run(Effort limit) {
-    while (!route_.arrived && !options_.empty() && spent_ < limit && !inquiry_.should_stop()) try_batch();
+    const auto can_go_on = [&] { return spent_ < limit && nodes_.size() < kMostNodes && !inquiry_.should_stop(); };
+    while (!route_.arrived && !options_.empty() && can_go_on()) try_batch();
     if (route_.arrived) {
       shorten();
     } else if (nearest_ != nullptr) {
@@ -122,7 +126,7 @@ class Pursuit {
 
   /// Its moves are offered once it is known what comes of lingering there.
   void admit(Node node, int detour) {
-    if (route_.arrived || !details_.insert(node.situation.detail).second) return;
+    if (route_.arrived || node.plan.size() > kLongestPlan || !details_.insert(node.situation.detail).second) return;
     const bool is_gain = node.estimate < node.least_estimate;
     node.least_estimate = std::min(node.least_estimate, node.estimate);
     const bool is_stale = !outlines_.insert(node.situation.outline).second;
@@ -213,7 +217,7 @@ class Pursuit {
 
   /// Drops each step that gained nothing and that the plan can do without.
   void shorten() {
-    for (std::size_t line = gains_.size(); line-- > 0 && !inquiry_.should_stop();) {
+    for (std::size_t line = gains_.size(); line-- > 0 && spent_ < 2 * budget_ && !inquiry_.should_stop();) {
       if (gains_[line] && !route_.steps[line].wait) continue;
       std::vector<PlanStep> shorter = route_.steps;
       shorter.erase(shorter.begin() + static_cast<std::ptrdiff_t>(line));

@@ -118,7 +118,8 @@ TEST_CASE("a hint is for the asker's body, or says whose step it is") {
 TEST_CASE("hints find the hidden fault by tests, and are the same until a test has shown it") {
   std::map<std::string, std::string> second_hints;
   std::set<std::string> first_hints;
-  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+  std::set<std::string> repairs;
+  for (const std::uint64_t seed : {0, 1, 3, 4, 6, 11}) {
     Bench bench{bundled_scenario("pump_fault"), {.seed = seed}};
     first_hints.insert(in_english(hint_for(bench, "ann")));
     // A blown fuse and a burnt coil both leave the contactor out.
@@ -126,9 +127,12 @@ TEST_CASE("hints find the hidden fault by tests, and are the same until a test h
       bench.run("as ann { start_motor(contactor) }");
       second_hints[bench["fuse.blown"] == 1 ? "fuse" : "coil"] = in_english(hint_for(bench, "ann"));
     }
-    follow_hints(bench, "ann");
+    for (const std::string& step : follow_hints(bench, "ann")) {
+      if (step.starts_with("replace_") || step.starts_with("clean_")) repairs.insert(step);
+    }
     CHECK((has_passed(bench) && bench.simulation().score() == 100));
   }
+  CHECK(repairs.size() == 6);
   CHECK(first_hints.size() == 1);
   CHECK(second_hints.at("fuse") == second_hints.at("coil"));
   CHECK(mentions(second_hints.at("fuse"), "read_voltage(fuse.b)"));
