@@ -2,6 +2,7 @@
 
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "schematic/plain_symbol.hpp"
 #include "world/evaluator.hpp"
@@ -234,13 +235,14 @@ class Joins {
   std::unordered_map<int, int> parents_;
 };
 
-void join_present(const World& world, int entity, Joins& joins) {
+void join_present(const World& world, int entity, Joins& joins, std::unordered_set<int>& visited) {
   for (const int port : children_of(world, entity, Entity::Kind::kPort)) {
     for (const int junction : world.entities[port].junctions) {
-      if (junction != kNone) joins.join(port_of(world.junctions[junction].terminals.front()), port);
+      if (junction == kNone || !visited.insert(junction).second) continue;
+      for (const Terminal terminal : world.junctions[junction].terminals) joins.join(port, port_of(terminal));
     }
   }
-  for (const int part : children_of(world, entity, Entity::Kind::kPart)) join_present(world, part, joins);
+  for (const int part : children_of(world, entity, Entity::Kind::kPart)) join_present(world, part, joins, visited);
 }
 
 }  // namespace
@@ -253,15 +255,16 @@ std::vector<Piece> pieces_of(const World& world, const Role* role) { return Coll
 
 std::vector<Net> nets_of(const World& world, const std::vector<Piece>& pieces, Wiring wiring) {
   Joins joins;
+  std::unordered_set<int> visited;
   if (wiring == Wiring::kPresent) {
-    join_present(world, kScenario, joins);
+    join_present(world, kScenario, joins, visited);
   } else {
     each_connect(world, kScenario, [&](int /*maker*/, const std::vector<int>& ports) {
       for (const int port : ports) joins.join(ports.front(), port);
     });
   }
   if (wiring == Wiring::kStarting) {
-    for (const auto& [name, part] : world.added.all()) join_present(world, part, joins);
+    for (const auto& [name, part] : world.added.all()) join_present(world, part, joins, visited);
   }
   std::vector<Net> nets;
   std::unordered_map<int, std::size_t> net_of_root;

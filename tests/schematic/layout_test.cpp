@@ -107,6 +107,14 @@ TEST_CASE("a line of parts is laid out straight, from left to right") {
   check_tidy(drawing);
 }
 
+TEST_CASE("parts that setup adds are laid out with the rest") {
+  const Drawing drawing = Easel(R"(import hydraulics
+    source: Reservoir; sink: Reservoir
+    setup { add valve: Valve; connect source.a, valve.a; connect valve.b, sink.a })")
+                              .drawing();
+  for (const char* port : {"source.a", "sink.a"}) CHECK(stretches_of(wire_at(drawing, port)).size() == 1);
+}
+
 TEST_CASE("the bundled scenarios are tidy") {
   for (const BundledFile& scenario : bundled_scenarios()) {
     INFO(scenario.name);
