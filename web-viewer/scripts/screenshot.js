@@ -10,8 +10,8 @@ if (!folder) throw new Error("give the folder for the pictures");
 mkdirSync(folder, { recursive: true });
 
 async function take(page, name) {
-  // Trends and readings follow a moment after the schematic.
-  await page.waitForTimeout(1000);
+  // Trends and readings are filled in from the store a little later.
+  await page.waitForTimeout(2500);
   await page.screenshot({ path: join(folder, `${name}.png`) });
 }
 

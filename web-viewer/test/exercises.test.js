@@ -46,7 +46,7 @@ suite("exercises", {
     await trainee.does("inlet", "Close inlet valve");
     await pullApart(trainee, "pipe", "a");
     await instructor.sees("Sudden decompression at pipe", "Timeline");
-    await instructor.sees("Disconnect pipe (a) Tess", "Timeline");
+    await instructor.sees("Disconnect pipe (a) by Tess", "Timeline");
     await trainee.region("Timeline").getByRole("button", { name: "Why: Sudden decompression" }).click();
     await trainee.sees("a joint was opened while there was pressure behind it", "Answer");
     await trainee.sees(/^Pipe \(a\) has been open to the outside since \d+:\d\d\.$/, "Answer");
@@ -82,7 +82,7 @@ suite("exercises", {
     await trainee.select("controller");
     await trainee.page.getByRole("switch", { name: /controller on/i }).click();
     await trainee.dragUp("servo");
-    await instructor.sees("Set servo-valve opening to 100 % Tess", "Timeline");
+    await instructor.sees("Set servo-valve opening to 100 % by Tess", "Timeline");
     await instructor.runAt(100);
     await bench.until(id, "tank is Empty");
     await instructor.page.getByLabel("Speed", { exact: true }).selectOption("1");

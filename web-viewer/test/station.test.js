@@ -89,7 +89,7 @@ suite("the station", {
     assert.equal(await bench.read(trainee.session, "basin.opening"), 0);
 
     await trainee.press("Do it");
-    await instructor.sees("Set basin opening to 100 % Tess", "Timeline");
+    await instructor.sees("Set basin opening to 100 % by Tess", "Timeline");
     await trainee.page.reload();
     await trainee.sees("Tess · Trainee");
     await instructor.sees("2 present", "People");
@@ -102,7 +102,7 @@ suite("the station", {
       const link = new URL(await instructor.linkFor("Trainee"));
       const trainee = await Person.join(bench, relay.url + link.hash, "Tess");
       await trainee.press("Fill the basin");
-      await instructor.sees("Fill the basin Tess", "Timeline");
+      await instructor.sees("Fill the basin by Tess", "Timeline");
 
       relay.cut();
       await trainee.sees("The connection is lost.");

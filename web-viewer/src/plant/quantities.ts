@@ -18,13 +18,19 @@ export function unitSymbol(type?: Type): string {
 /** Three figures or so. What is only the solver's rounding shows as 0. */
 export function figures(number: number): string {
   const size = Math.abs(number);
-  if (size < 5e-5) return "0";
+  if (size < 5e-4) return "0";
   if (size >= 1e7) return number.toExponential(2);
-  const decimals = size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 4;
+  const decimals = size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 3;
   return String(Number(number.toFixed(decimals))).replace("-", "−");
 }
 
 export const showNumber = (si: number, type?: Type) => `${figures(toShown(si, type))} ${unitSymbol(type)}`.trimEnd();
+
+export function showSetting(si: number, type?: Type): string {
+  const shown = toShown(si, type);
+  const tiny = shown !== 0 && Math.abs(shown) < 0.01 && !type?.unit?.offset;
+  return tiny ? `${Number(shown.toPrecision(3))} ${unitSymbol(type)}`.trimEnd() : showNumber(si, type);
+}
 
 export function showValue(value: Value | undefined, type?: Type): string {
   switch (value?.kind.case) {

@@ -50,9 +50,14 @@ function valueRange(low: number | null, high: number | null): [number, number] {
 }
 
 /** A strip has room for two numbers only, and its least and its greatest say most. */
-function extremes({ series, scales, bbox }: uPlot): number[] {
-  const [{ min = NaN, max = NaN }, scale] = [series.at(-1) ?? {}, scales.y ?? {}];
-  const apart = ((max - min) / ((scale.max ?? 0) - (scale.min ?? 0))) * (bbox.height / devicePixelRatio);
+function extremes({ data, scales: { x, y }, bbox }: uPlot): number[] {
+  let [min, max] = [Infinity, -Infinity];
+  for (const [index, value] of data.at(-1)?.entries() ?? []) {
+    const time = data[0][index] ?? NaN;
+    if (typeof value !== "number" || time < (x?.min ?? 0) || time > (x?.max ?? 0)) continue;
+    [min, max] = [Math.min(min, value), Math.max(max, value)];
+  }
+  const apart = ((max - min) / ((y?.max ?? 0) - (y?.min ?? 0))) * (bbox.height / devicePixelRatio);
   return (apart > 12 ? [min, max] : [max]).filter(Number.isFinite);
 }
 

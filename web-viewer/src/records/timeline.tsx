@@ -4,6 +4,7 @@ import { Why } from "../panels/why";
 import { clockTime } from "../plant/quantities";
 import { useVisit } from "../station/context";
 import { IconButton } from "../widgets/buttons";
+import { Byline } from "../widgets/byline";
 import { saveCsv } from "./csv";
 import { entriesOf, type Entry } from "./entries";
 
@@ -26,7 +27,7 @@ function Line({ entry }: { entry: Entry }) {
       </button>
       <Icon />
       <span>
-        {words} {entry.who && <small>{entry.who}</small>}
+        {words} <Byline who={entry.who} />
       </span>
       {entry.subject && <Why question={`Why: ${words}?`} subject={entry.subject} at={entry.time} />}
     </li>

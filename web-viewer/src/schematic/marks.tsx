@@ -12,7 +12,7 @@ import type { Viewport } from "./viewport";
 // With more figures than this, only those in use get an element.
 const mostMarked = 200;
 const mostSigns = 60;
-const padding = 5;
+const padding = 4;
 
 interface Props {
   scene: Scene;

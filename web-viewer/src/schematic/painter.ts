@@ -7,6 +7,7 @@ import type { View } from "./viewport";
 const captionSize = 11;
 /** In pixels of the screen. */
 const largestCaption = 14;
+const crossingGap = 7;
 const arrowSpacing = 26;
 const courseWidth = 2;
 
@@ -98,10 +99,21 @@ export class Painter {
 
   private drawWires(context: CanvasRenderingContext2D, { size }: View) {
     for (const { runs, dots, stroke, width } of this.scene.schematic.wires) {
-      context.strokeStyle = context.fillStyle = this.paints(stroke);
-      context.lineWidth = width * size;
       context.beginPath();
       for (const { points } of runs) trace(context, points);
+      if (!this.scene.schematic.map) {
+        // A gap in the lower of two lines that cross shows that they are not joined.
+        context.save();
+        [context.globalCompositeOperation, context.lineCap, context.lineWidth] = [
+          "destination-out",
+          "butt",
+          width + crossingGap,
+        ];
+        context.stroke();
+        context.restore();
+      }
+      context.strokeStyle = context.fillStyle = this.paints(stroke);
+      context.lineWidth = width * size;
       context.stroke();
       for (const { x, y } of dots) {
         context.beginPath();

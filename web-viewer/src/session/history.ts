@@ -11,7 +11,8 @@ export interface Deed {
 }
 
 const mostEvents = 20_000;
-const storingMs = 1000;
+/** How long events and samples may take to reach the store. */
+export const storingMs = 1500;
 
 /** What has happened in a session, from its store and from frames. */
 export class History {
@@ -22,6 +23,8 @@ export class History {
   private latest = 0n;
   private lastDeed = 0n;
   private rewinds = 0;
+  /** Whether the store has had its time since a read that brought nothing. */
+  private waited = false;
   /** Whether deeds come from the journal. If the role is refused that, they come from frames. */
   private journalled: boolean;
 
@@ -79,7 +82,8 @@ export class History {
       if (rewinds === this.rewinds) this.merge(pages.flatMap((page) => page.events));
       if (this.unbrokenTo >= this.latest) return;
       await new Promise((later) => setTimeout(later, storingMs));
-      if (this.unbrokenTo > afterSequence) this.readEvents();
+      if (this.unbrokenTo > afterSequence || !this.waited) this.readEvents();
+      this.waited = this.unbrokenTo === afterSequence;
     },
     () => undefined,
   );

@@ -2,6 +2,8 @@ import { signal } from "@preact/signals";
 import { Type_Kind, Variable_Kind, type Part, type Variable } from "#proto/world";
 import { allPages, call } from "../protocol/call";
 import { followedBy } from "../schematic/scene";
+import { coalesced } from "./coalesced";
+import { storingMs } from "./history";
 import type { World } from "./world";
 
 /** The course of one variable, in SI. */
@@ -68,6 +70,7 @@ export class Recorder {
     const others = this.pens.peek().filter((pen) => pen.path !== path);
     this.pens.value = this.has(path) ? others : [...others, this.newPen(path)].slice(-mostPens);
     this.record();
+    this.fillGap();
   }
 
   record() {
@@ -81,11 +84,18 @@ export class Recorder {
     }
   }
 
-  /** Reads the courses anew, after a rewind or a gap in the frames. */
-  reload(forget: boolean) {
-    if (forget) this.pens.value = this.pens.peek().map(({ path }) => this.newPen(path));
-    else for (const pen of this.pens.peek()) void this.backfill(pen);
+  startOver() {
+    this.choose(this.pens.peek().map(({ path }) => path));
   }
+
+  /** Fills a gap in the frames from the store, once that has it. */
+  readonly fillGap = coalesced(
+    async () => {
+      await new Promise((later) => setTimeout(later, storingMs));
+      await Promise.all(this.pens.peek().map((pen) => this.backfill(pen)));
+    },
+    () => undefined,
+  );
 
   private newPen(path: string): Pen {
     const pen = { path, times: [], values: [] };

@@ -176,7 +176,7 @@ export class Visit {
     const gap = frame.time - this.present.time;
     batch(() => {
       if (rewinds !== undefined && frame.rewinds !== rewinds) this.startOver(frame.time);
-      else if (rewinds !== undefined && gap > 2 * (this.live?.speed.peek() ?? 1)) this.recorder.reload(false);
+      else if (rewinds === undefined || gap > 2 * (this.live?.speed.peek() ?? 1)) this.recorder.fillGap();
       this.present.apply(frame);
       this.live?.note(frame);
       this.history.note(frame);
@@ -198,7 +198,7 @@ export class Visit {
 
   private startOver(time: number) {
     this.history.rewoundTo(time);
-    this.recorder.reload(true);
+    this.recorder.startOver();
     this.replay.leave();
     this.inquiry.clear();
     this.tutor.clear();

@@ -4,6 +4,7 @@ import type { Schematic } from "#proto/schematic";
 import {
   Action_State,
   SituationSchema,
+  Variable_Kind,
   type Action,
   type Description,
   type Frame,
@@ -12,10 +13,11 @@ import {
   type Value,
 } from "#proto/world";
 import { Plant } from "../plant/plant";
-import { figures, isShare, numberOf, showValue } from "../plant/quantities";
+import { figures, isShare, numberOf, showSetting, showValue } from "../plant/quantities";
 
 // Numbers that change more often than this cannot be read.
 const readingMs = 150;
+const exactKinds = [Variable_Kind.PARAMETER, Variable_Kind.FAULT];
 
 /**
  * The plant at one time, kept up by frames. A component that calls `value`, `modes` or the like is drawn again at a
@@ -66,6 +68,9 @@ export class World {
     if (value?.kind.case === "name" && this.plant.partOf(value.kind.value)) return this.plant.name(value.kind.value);
     const variable = this.plant.variables.get(path);
     if (value?.kind.case === "number" && variable && isShare(variable)) return `${figures(value.kind.value * 100)} %`;
+    // What somebody has set has no rounding of the solver's to hide, however small it is.
+    if (value?.kind.case === "number" && variable && exactKinds.includes(variable.kind))
+      return showSetting(value.kind.value, variable.type);
     return showValue(value, variable?.type);
   }
 

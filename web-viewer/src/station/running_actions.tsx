@@ -4,6 +4,7 @@ import { setsFault } from "../plant/faults";
 import { paraphrase } from "../plant/paraphrase";
 import { title } from "../plant/words";
 import { IconButton } from "../widgets/buttons";
+import { Byline } from "../widgets/byline";
 import { useVisit } from "./context";
 
 const mostShown = 6;
@@ -27,7 +28,7 @@ export function RunningActions() {
         return (
           <li key={action.id} data-moving={isNow && live?.running.value}>
             <span>
-              {words} <small>{action.runner}</small>
+              {words} <Byline who={action.runner} />
             </span>
             {live && isNow && (instructs || action.runner === live.name) && (
               <IconButton icon={X} label={`Cancel: ${words}`} onClick={() => live.cancel(action)} />

@@ -75,7 +75,7 @@ export function TopBar() {
       {terms.stored && <Brand />}
       <div class="heading">
         <h1>{plant.title}</h1>
-        {terms.stored && <small>{role.startsWith(name) ? role : `${name} · ${role}`}</small>}
+        {terms.stored && <small>{role.split(/[ ()]/).includes(name) ? role : `${name} · ${role}`}</small>}
       </div>
       <ClockControls />
       <div class="row end">
