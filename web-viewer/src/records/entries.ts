@@ -51,7 +51,9 @@ function withoutStrokes(deeds: readonly Deed[]): Deed[] {
 
 /** Oldest first, with each deed before the events of its instant. */
 export function entriesOf(events: readonly Event[], deeds: readonly Deed[], plant: Plant): Entry[] {
-  const deedTimes = new Set(deeds.map(({ time }) => time));
+  const told = new Set(deeds.flatMap(({ time, runner }) => [`${time}`, `${time} ${runner}`]));
+  // A deed's own line says more than the events that it begins with.
+  const isTold = ({ kind, time, subject }: Event) => told.has(kind === "action" ? `${time} ${subject}` : `${time}`);
   const ofDeeds = withoutStrokes(deeds).map(({ time, runner, statements }): Entry => ({
     time,
     kind: "deed",
@@ -65,7 +67,7 @@ export function entriesOf(events: readonly Event[], deeds: readonly Deed[], plan
     return {
       time: event.time,
       kind,
-      key: notable && !(kind === "deed" && deedTimes.has(event.time)),
+      key: notable && !(kind === "deed" && isTold(event)),
       who: actionKinds.includes(event.kind) ? event.subject : "",
       words: () => eventPhrase(event, plant),
       subject: subjectOf(event),

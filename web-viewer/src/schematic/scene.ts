@@ -17,6 +17,8 @@ export interface Placed {
   figure: Figure;
   symbol: Symbol;
   at: Point;
+  /** Nothing of it is further from `at` than this. */
+  radius: number;
 }
 
 export interface Pin {
@@ -29,7 +31,7 @@ export interface Pin {
 
 export const origin: Point = { x: 0, y: 0 };
 export const radians = (degrees: number) => (degrees * Math.PI) / 180;
-export const distance = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
+export const distance = (a: Point, b: Point) => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
 export const middle = (box: Box): Point => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
 export const within = (part: string, path: string) => (part ? `${part}.${path}` : path);
 
@@ -80,7 +82,15 @@ export class Scene {
     for (const figure of schematic.figures) {
       const symbol = schematic.symbols[figure.symbol];
       if (!symbol) continue;
-      const placed = { figure, symbol, at: figure.at ?? origin };
+      const at = figure.at ?? origin;
+      const { x = 0, y = 0, width = 0, height = 0 } = symbol.box ?? {};
+      const ofSymbol = (Math.hypot(x, y) + Math.hypot(width, height)) * figure.scale;
+      const placed = {
+        figure,
+        symbol,
+        at,
+        radius: figure.course.reduce((most, point) => Math.max(most, distance(at, point)), ofSymbol),
+      };
       this.figures.set(figure.part, placed);
       for (const pin of symbol.pins) {
         const port = within(figure.part, pin.port);
@@ -120,6 +130,7 @@ export class Scene {
 
   figureNear(point: Point, reach: number, size: number): Placed | undefined {
     return least(this.figures.values(), (placed) => {
+      if (distance(point, placed.at) > placed.radius + reach) return Infinity;
       const box = this.boxOf(placed, size);
       const toCourse = distanceToLine(point, placed.figure.course) + reach / 2;
       const gap = Math.min(distanceToBox(point, box), toCourse);
