@@ -1,7 +1,5 @@
 #include "language/addable_types.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 

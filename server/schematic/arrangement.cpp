@@ -1,6 +1,8 @@
 #include "schematic/arrangement.hpp"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "actions/simulation.hpp"
 #include "schematic/captions.hpp"

@@ -1,5 +1,8 @@
 #include "schematic/captions.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "schematic/path_data.hpp"
 
 namespace isqs::schematic {

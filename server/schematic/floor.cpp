@@ -1,5 +1,6 @@
 #include "schematic/floor.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace isqs::schematic {

@@ -1,5 +1,6 @@
 #include "schematic/map.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <deque>
 #include <numbers>

@@ -1,9 +1,13 @@
 #include "schematic/placer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 #include <set>
 #include <span>
+#include <tuple>
+#include <utility>
 
 #include "schematic/captions.hpp"
 #include "schematic/floor.hpp"

@@ -1,5 +1,7 @@
 #include "schematic/plain_symbol.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "schematic/path_data.hpp"

@@ -1,8 +1,10 @@
 #include "schematic/plant.hpp"
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "schematic/plain_symbol.hpp"
 #include "world/evaluator.hpp"

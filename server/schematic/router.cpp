@@ -1,10 +1,14 @@
 #include "schematic/router.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-#include <numeric>
+#include <limits>
 #include <optional>
 #include <queue>
+#include <tuple>
 #include <unordered_map>
+#include <utility>
 
 namespace isqs::schematic {
 namespace {

@@ -1,7 +1,9 @@
 #include "schematic/signals.hpp"
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "schematic/plain_symbol.hpp"
 #include "world/evaluator.hpp"

@@ -1,6 +1,9 @@
 #include "schematic/sketch.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "schematic/path_data.hpp"
 #include "world/failure.hpp"

@@ -1,5 +1,6 @@
 #include "schematic/tree.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 

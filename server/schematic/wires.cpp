@@ -1,6 +1,8 @@
 #include "schematic/wires.hpp"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "schematic/path_data.hpp"
 
