@@ -104,6 +104,11 @@ TEST_CASE("arguments are tried, and goals are met in their order") {
   CHECK(plan_for(bench, "cracked") == "turn(b, right)\nturn(a, left, 3)\n");
 }
 
+TEST_CASE("an argument may have a reciprocal unit") {
+  Bench bench{"discrete rate = 0 Hz; action tune(to: 1/s in 0..4 Hz) { rate := to }"};
+  CHECK(plan_for(bench, "rate > 3.5 Hz") == "tune(4 s^-1)\n");
+}
+
 TEST_CASE("parts are put back and connected") {
   Bench bench{R"(
     connector Pin { potential v: V rests 0; flow i: A }
