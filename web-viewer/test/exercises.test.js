@@ -36,6 +36,12 @@ suite("exercises", {
     await trainee.sees("Frozen");
   },
 
+  async "what the meter reads is noted"(bench) {
+    const trainee = await Person.start(bench, "pump_fault", "Practise");
+    await trainee.does("fuse", "Measure the voltage at fuse (a)");
+    await trainee.sees("400 V", "Your measurements");
+  },
+
   async "the pipe bursts if the outlet is shut first, and after a rewind comes out safely"(bench) {
     const { instructor, trainee, id } = await classOn(bench, "pipeline");
     await instructor.page.getByLabel("Snapshot name").fill("Untouched");

@@ -16,6 +16,7 @@ import { JointList } from "./joint_list";
 import { OfferList } from "./offer_list";
 import { PartFinder, PartList } from "./part_finder";
 import { Readings } from "./readings";
+import { Results } from "./results";
 import { Why } from "./why";
 
 const mostChief = 4;
@@ -133,6 +134,7 @@ function PartSheet({ part }: { part: Part }) {
           <OfferList offers={offers} />
         </Section>
       )}
+      {offers.some(({ action }) => action.result) && <Results />}
       {shown.length > 0 && (
         <Section heading="Readings">
           <Readings variables={shown} />

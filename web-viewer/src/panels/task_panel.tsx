@@ -12,6 +12,7 @@ import { Section } from "../widgets/section";
 import { Control } from "./control";
 import { OfferList } from "./offer_list";
 import { Readings } from "./readings";
+import { Results } from "./results";
 import { Tutor } from "./tutor";
 import { Why } from "./why";
 
@@ -179,6 +180,7 @@ export function TaskPanel() {
           <Readings variables={sensors} />
         </Section>
       )}
+      <Results />
       <Scoring />
     </>
   );

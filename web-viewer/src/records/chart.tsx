@@ -43,8 +43,8 @@ function aligned({ line, otherwise, type }: Props): uPlot.AlignedData {
 }
 
 /** Never so narrow that the solver's rounding looks like a change. */
-function valueRange(low: number | null, high: number | null): [number, number] {
-  const [least, most] = [low ?? 0, high ?? 0];
+function valueRange(least: number | null, most: number | null): [number, number] {
+  if (least === null || most === null) return [0, 1];
   const room = Math.max((most - least) * 0.12, Math.abs(most) * 0.02, 0.01);
   return [least - room, most + room];
 }

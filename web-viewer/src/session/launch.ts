@@ -36,6 +36,6 @@ export async function launch(model: Model, as: "instructor" | "alone") {
   });
   const role = alone ? traineeRole((await call("describe", { sessionId: id })).roles) : "instructor";
   const place = { session: id, role, body: "" };
-  keepSeat(place, { name: usualName() || (alone ? "Trainee" : "Instructor") });
+  keepSeat(place, { name: alone ? usualName() || "Trainee" : "Instructor" });
   location.hash = sessionAddress(place, alone);
 }
