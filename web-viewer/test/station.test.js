@@ -130,7 +130,7 @@ suite("the station", {
     await instructor.press("Add it");
     await instructor.page.getByRole("heading", { name: 'Test "gauge"' }).waitFor();
     await instructor.drag(instructor.port("gauge_1.a"), instructor.port("source.a"));
-    await instructor.sees("3.04 bar", "Readings");
+    await instructor.sees("2.03 barg", "Readings");
   },
 
   async "the editor marks a mistake at its line, and runs the mended model"(bench) {
