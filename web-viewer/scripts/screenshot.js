@@ -33,7 +33,7 @@ async function takeCover(bench) {
   const seat = (name, device) =>
     Person.join(bench, `#/s/${sessionId}?role=trainee&body=${name.toLowerCase()}`, name, device);
   const [ann, bob] = [
-    await seat("Ann", { viewport: { width: 1440, height: 900 }, deviceScaleFactor: 1.5 }),
+    await seat("Ann", { viewport: { width: 1440, height: 900 }, deviceScaleFactor: 1.5, reducedMotion: "reduce" }),
     await seat("Bob"),
   ];
   await bench.call("SetClock", { sessionId, clock: { mode: "REAL_TIME" } });
@@ -42,11 +42,11 @@ async function takeCover(bench) {
   await ann.does("contactor", "Press stop on duty contactor");
   await ann.dragDown("breaker");
   for (const valve of ["discharge", "suction"]) await bob.does(valve, `Close duty ${valve} valve`);
-  for (const person of [ann, bob]) {
+  for (const person of [bob, ann]) {
     await person.does("breaker", "Hang your lock on duty breaker");
     for (const valve of ["discharge", "suction"]) await person.does(valve, `Hang your lock on duty ${valve} valve`);
   }
-  await bob.does("drain", "Open drain valve");
+  await ann.does("drain", "Open drain valve");
   await ann.select("vent");
   await ann.tab("Task");
   await ann.press("Give me a hint");
@@ -57,9 +57,10 @@ async function takeCover(bench) {
 
 const bench = await startBench();
 try {
+  await takeCover(bench);
+  await bench.clear();
   await takeScenarios(bench, "laptop", laptop);
   await takeScenarios(bench, "tablet", tablet);
-  await takeCover(bench);
 } finally {
   await bench.stop();
 }

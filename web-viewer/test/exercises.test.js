@@ -156,10 +156,19 @@ suite("exercises", {
     for (const person of [instructor, ann, bob]) await person.sees("Passed");
     await instructor.sees("Score 100");
     assert.deepEqual(await hazardsIn(bench, id), []);
+  },
+
+  async "a partner sees what the other does, and the debrief has it"(bench) {
+    const instructor = await Person.start(bench, "pump_seal", "Instruct");
+    const ann = await Person.join(bench, await instructor.linkFor("Trainee (Ann)"), "Ann");
+    const bob = await Person.join(bench, await instructor.linkFor("Trainee (Bob)"), "Bob");
+    await bob.does("pump", "Tell the operators that duty pump is going out of service");
+    await bob.dragUp("drain");
+    await ann.sees("Set drain valve opening to 100 % by Bob");
     const [debrief] = await Promise.all([
       instructor.page.waitForEvent("popup"),
       instructor.page.getByRole("link", { name: "Debrief" }).click(),
     ]);
-    await debrief.getByText("verified the isolation").first().waitFor();
+    await debrief.getByText("told the operators").first().waitFor();
   },
 });
