@@ -11,7 +11,7 @@ mkdirSync(folder, { recursive: true });
 
 async function take(page, name) {
   // Trends and readings are filled in from the store a little later.
-  await page.waitForTimeout(2500);
+  await page.waitForTimeout(2000);
   await page.screenshot({ path: join(folder, `${name}.png`) });
 }
 

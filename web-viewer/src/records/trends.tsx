@@ -24,6 +24,8 @@ function save(pens: readonly Pen[], plant: Plant) {
 
 function Strip({ pen, window, last }: { pen: Pen; window: number; last: boolean }) {
   const { present, replay, recorder } = useVisit();
+  // A pen that is filled in from the store stays the same object, and only the list is new.
+  void recorder.pens.value;
   const name = present.plant.name(pen.path);
   const mark = replay.time.value;
   const to =

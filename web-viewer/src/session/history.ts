@@ -11,8 +11,8 @@ export interface Deed {
 }
 
 const mostEvents = 20_000;
-/** How long events and samples may take to reach the store. */
-export const storingMs = 1500;
+/** How long events may take to reach the store. */
+const storingMs = 1500;
 
 /** What has happened in a session, from its store and from frames. */
 export class History {

@@ -3,7 +3,6 @@ import { Type_Kind, Variable_Kind, type Part, type Variable } from "#proto/world
 import { allPages, call } from "../protocol/call";
 import { followedBy } from "../schematic/scene";
 import { coalesced } from "./coalesced";
-import { storingMs } from "./history";
 import type { World } from "./world";
 
 /** The course of one variable, in SI. */
@@ -14,6 +13,7 @@ export interface Pen {
 }
 
 export const mostPens = 6;
+const refillMs = 1500;
 const mostPoints = 12_000;
 
 /** The paths of a part's sensors that give a number. */
@@ -70,7 +70,6 @@ export class Recorder {
     const others = this.pens.peek().filter((pen) => pen.path !== path);
     this.pens.value = this.has(path) ? others : [...others, this.newPen(path)].slice(-mostPens);
     this.record();
-    this.fillGap();
   }
 
   record() {
@@ -88,11 +87,11 @@ export class Recorder {
     this.choose(this.pens.peek().map(({ path }) => path));
   }
 
-  /** Fills a gap in the frames from the store, once that has it. */
+  /** Fills a gap in the frames from the store. */
   readonly fillGap = coalesced(
     async () => {
-      await new Promise((later) => setTimeout(later, storingMs));
       await Promise.all(this.pens.peek().map((pen) => this.backfill(pen)));
+      await new Promise((later) => setTimeout(later, refillMs));
     },
     () => undefined,
   );

@@ -176,7 +176,7 @@ export class Visit {
     const gap = frame.time - this.present.time;
     batch(() => {
       if (rewinds !== undefined && frame.rewinds !== rewinds) this.startOver(frame.time);
-      else if (rewinds === undefined || gap > 2 * (this.live?.speed.peek() ?? 1)) this.recorder.fillGap();
+      else if (rewinds !== undefined && gap > 2 * (this.live?.speed.peek() ?? 1)) this.recorder.fillGap();
       this.present.apply(frame);
       this.live?.note(frame);
       this.history.note(frame);
