@@ -5,13 +5,15 @@ add_library(isqs_commands STATIC
 target_link_libraries(isqs_commands PUBLIC isqs_formats)
 
 find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 add_executable(isqs
-  ask.cpp conversation.cpp draw.cpp export.cpp heap.cpp line_editor.cpp local_shell.cpp main.cpp remote_shell.cpp replay.cpp
-  serve.cpp sessions.cpp shell.cpp stored.cpp)
+  ask.cpp conversation.cpp debrief.cpp draw.cpp export.cpp heap.cpp line_editor.cpp local_shell.cpp main.cpp
+  record_store.cpp remote_shell.cpp replay.cpp serve.cpp sessions.cpp shell.cpp stored.cpp)
 target_link_libraries(isqs PRIVATE isqs_commands isqs_store isqs_net isqs_client CLI11::CLI11 PkgConfig::libedit)
+target_include_directories(isqs SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 # Parsing arguments takes no time, and optimising it takes long.
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS ISQS_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)

@@ -7,6 +7,7 @@
 
 #include "cli/ask.hpp"
 #include "cli/check.hpp"
+#include "cli/debrief.hpp"
 #include "cli/draw.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/export.hpp"
@@ -125,6 +126,7 @@ class CommandLine {
     define_draw();
     define_import();
     define_stored();
+    define_debrief();
     app_.footer(footer());
   }
 
@@ -254,6 +256,21 @@ class CommandLine {
     add_database(again, database_);
   }
 
+  void define_debrief() {
+    CLI::App& command = define("debrief", "Write the account of a stored session, as HTML or xAPI", [this] {
+      debrief_.database = database_;
+      return debrief_session(debrief_);
+    });
+    add_session(command, debrief_.session);
+    add_database(command, database_);
+    add_role(command, debrief_.role, "Tell only what this role sees");
+    command.add_option("--output", debrief_.page, "Write the page here (standard output)")->type_name("FILE");
+    command.add_option("--xapi", debrief_.statements, "Write xAPI statements; - is standard output")->type_name("FILE");
+    command.add_option("--lrs", debrief_.record_store, "Send xAPI statements to a record store")->type_name("URL");
+    command.add_option("--home-page", debrief_.home_page, "The site that names learners in xAPI")->type_name("URL");
+    command.add_flag("--pseudonyms", debrief_.pseudonyms, "Keep learners' names out of xAPI statements");
+  }
+
   int open_shell() {
     if (auto sound = check_options(world_); !sound) return refuse(sound.error());
     if (server_.empty() && !session_.empty()) server_ = fmt::format("{}:{}", serve_.host, serve_.port);
@@ -273,6 +290,7 @@ class CommandLine {
   AskOptions ask_;
   PlaybackOptions draw_;
   ExportOptions export_;
+  DebriefOptions debrief_;
   WorldOptions world_;
   std::vector<std::string> question_;
   std::string server_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "debrief/page.hpp"
+#include "debrief/xapi.hpp"
 #include "schematic/schematic.hpp"
 #include "session/frame_log.hpp"
 #include "session/inspection.hpp"
@@ -96,6 +98,16 @@ Result<std::string> Reviews::picture(const std::string& id, const std::string& r
   });
 }
 
-Result<v1::Debrief> Reviews::debrief(const v1::GetDebriefRequest&) { return Error{Reason::kInternal, "no debrief"}; }
+Result<v1::Debrief> Reviews::debrief(const v1::GetDebriefRequest& request) {
+  const auto look = [&](Kept& kept, const Role* role) -> Result<v1::Debrief> {
+    const auto account = debrief::account_of(store_, *kept.past, role, [this] { return stopped_.load(); });
+    if (!account) return account.error();
+    v1::Debrief message;
+    message.set_html(debrief::to_html(*account));
+    message.set_xapi(debrief::as_array(debrief::to_xapi(*account, {})));
+    return message;
+  };
+  return look_into<v1::Debrief>(request.session_id(), request.role(), look);
+}
 
 }  // namespace isqs
