@@ -41,7 +41,6 @@ class Settling {
  public:
   Settling(World& world, const BlockRunner& run)
       : world_(world),
-        run_(run),
         surges_(world, [this] { refresh(); }),
         strikes_(world, run, [this] { refresh(); }),
         slides_(world, [this] { refresh(); }, [&world, &run] { return Settling(world, run).run_trial(); }) {}
@@ -366,7 +365,6 @@ class Settling {
   }
 
   World& world_;
-  const BlockRunner& run_;
   Surges surges_;
   Strikes strikes_;
   Slides slides_;
