@@ -24,7 +24,7 @@ class Bench {
 
   /// Runs statements to their end, and gives the error if they fail or the world stops.
   std::optional<Error> attempt(const std::string& statements) {
-    const auto script = check_statements(simulation_.program(), {"script.isq", statements}, simulation_.added_parts());
+    const auto script = simulation_.check({"script.isq", statements});
     if (!script) return script.error();
     const ActionId id = simulation_.start(*script, "test");
     std::optional<Error> error;

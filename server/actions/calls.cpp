@@ -7,6 +7,7 @@
 
 #include "actions/interpreter.hpp"
 #include "language/check.hpp"
+#include "language/role.hpp"
 #include "world/controls.hpp"
 #include "world/describe.hpp"
 #include "world/history.hpp"
@@ -20,12 +21,17 @@ constexpr int kDeepestCall = 200;
 constexpr int kSuspiciousDepth = 16;
 constexpr std::size_t kMostRemembered = 1024;
 constexpr std::size_t kMostTasks = 10'000;
+constexpr std::size_t kMostTaught = 1000;
 
 enum CallPhase : std::uint8_t { kNotBegun, kBody, kEnsures };
 
-ActionId open_record(Stage& stage, std::string name, const std::string& runner) {
+ActionId open_record(Stage& stage, std::string name, const Task& task) {
   const ActionId id = ++stage.last_id;
-  stage.running[id] = {.id = id, .name = std::move(name), .runner = runner, .started = stage.world.time};
+  stage.running[id] = {.id = id,
+                       .name = std::move(name),
+                       .runner = task.runner,
+                       .started = stage.world.time,
+                       .ordered = task.job && task.step.frame.actor != 0};
   return id;
 }
 
@@ -58,6 +64,19 @@ std::string call_text(const World& world, const Action& action, const std::vecto
   return text + ")";
 }
 
+EventKind event_for(Outcome outcome) {
+  if (outcome == Outcome::kFailed) return EventKind::kFailed;
+  return outcome == Outcome::kDone || outcome == Outcome::kReturned ? EventKind::kDone : EventKind::kCancelled;
+}
+
+std::string name_for(const Launch& launch) {
+  return launch.order != nullptr ? std::string(kOrderName) : launch.action->name;
+}
+
+Location location_of(const Launch& launch) {
+  return launch.order != nullptr ? launch.order->location : launch.action->location;
+}
+
 bool resume(Stage& stage, Task& task) {
   try {
     return Interpreter(stage, &task).resume_task();
@@ -70,28 +89,34 @@ bool resume(Stage& stage, Task& task) {
 
 }  // namespace
 
+Frame frame_for_call(const Action& action, const Frame& caller) {
+  return {.script = action.source.lock(), .actor = caller.actor, .as_actor = action.taught && caller.as_actor};
+}
+
 Task& add_task(Stage& stage, Task task, std::string name) {
-  task.id = task.step.action = open_record(stage, std::move(name), task.runner);
+  task.id = task.step.action = open_record(stage, std::move(name), task);
   return stage.tasks.emplace_back(std::move(task));
 }
 
 bool run_launches(Stage& stage) {
   const std::vector<Launch> launches = std::exchange(stage.world.agenda.launches, {});
   for (const Launch& launch : launches) {
-    Task& task = add_task(stage,
-                          {.runner = launch.runner,
-                           .action = launch.action,
-                           .step = {.frame = {.actor = launch.actor}, .arguments = launch.arguments}},
-                          launch.action->name);
+    Task* task = launch.order != nullptr ? enqueue(stage, launch)
+                                         : &add_task(stage,
+                                                     {.runner = launch.runner,
+                                                      .action = launch.action,
+                                                      .step = {.frame = *launch.frame, .arguments = launch.arguments}},
+                                                     launch.action->name);
+    if (task == nullptr) continue;
     if (stage.launching >= kDeepestCall || stage.tasks.size() > kMostTasks) {
       const std::string message =
           fmt::format("`{}` was not started: actions may start each other {} deep, and {} may run at once",
-                      launch.action->name, kDeepestCall, kMostTasks);
-      Interpreter(stage, &task).abandon_task({Reason::kRecursionLimit, located(launch.action->location, message)});
+                      name_for(launch), kDeepestCall, kMostTasks);
+      Interpreter(stage, task).abandon_task({Reason::kRecursionLimit, located(location_of(launch), message)});
       continue;
     }
     ++stage.launching;
-    resume(stage, task);
+    resume(stage, *task);
     --stage.launching;
   }
   return !launches.empty();
@@ -102,6 +127,7 @@ void run_tasks(Stage& stage) {
   std::int64_t work = 0;
   for (int pass = 0;; ++pass) {
     bool progressed = run_launches(stage);
+    take_turns(stage);
     // Tasks that start meanwhile are appended, which moves none of the others.
     for (std::size_t i = 0; i < stage.tasks.size(); ++i) {  // NOLINT(modernize-loop-convert)
       progressed = (!stage.tasks[i].ended && resume(stage, stage.tasks[i])) || progressed;
@@ -109,11 +135,20 @@ void run_tasks(Stage& stage) {
     std::erase_if(stage.tasks, [](const Task& task) { return task.ended; });
     if (!progressed) return;
     if (pass <= kSuspiciousPasses) work = stage.world.work;
-    if (stage.world.work - work > kEndlessWork && !stage.world.agenda.launches.empty()) {
-      const Action& action = *stage.world.agenda.launches.front().action;
+    if (stage.world.work - work <= kEndlessWork) continue;
+    // Orders that give orders without end.
+    if (!stage.tasks.empty() && stage.tasks.back().job && stage.tasks.back().job->aside) {
+      Task& last = stage.tasks.back();
+      const std::string message =
+          fmt::format("at {:.9g} s the world never settles: this order is given again and again", stage.world.time);
+      stage.stopped = {Reason::kNeverSettles, located(last.job->statement->location, message)};
+      Interpreter(stage, &last).abandon_task(*stage.stopped);
+    }
+    if (!stage.world.agenda.launches.empty()) {
+      const Launch& launch = stage.world.agenda.launches.front();
       const std::string message = fmt::format("at {:.9g} s the world never settles: `{}` is started again and again",
-                                              stage.world.time, action.name);
-      stage.stopped = {Reason::kNeverSettles, located(action.location, message)};
+                                              stage.world.time, name_for(launch));
+      stage.stopped = {Reason::kNeverSettles, located(location_of(launch), message)};
       stage.world.agenda.launches.clear();
       return;
     }
@@ -127,11 +162,14 @@ bool Interpreter::resume_task() {
     task_->ended = perform(*task_->action, step, cancel) != Outcome::kWaiting;
     return progressed_;
   }
+  if (task_->job && cancel) task_->job->queued = task_->job->aside = false;
+  if (task_->job && !std::exchange(task_->job->announced, true)) report(EventKind::kAction, kOrderName, step);
   Outcome outcome = block(*task_->statements, step, {.frame = step.frame, .cancel = cancel});
   if (outcome == Outcome::kWaiting) return progressed_;
   if (outcome == Outcome::kDone && task_->last_overridden) outcome = Outcome::kOverridden;
   close(task_->id, outcome, std::move(task_->last_value));
   task_->ended = true;
+  if (task_->job) report(event_for(outcome), kOrderName, step);
   return true;
 }
 
@@ -146,6 +184,7 @@ void Interpreter::abandon(Step& step) {
   for (const int reader : {step.wait, step.drive}) {
     if (reader != kNone) settle_or_stop(stage_, [&] { release(world_, reader); });
   }
+  hand_back(step);
   if (step.call) give_up([&](const Claim& claim) { return claim.call == step.call; });
   const auto running = stage_.running.find(step.action);
   if (running == stage_.running.end()) return;
@@ -209,8 +248,8 @@ Outcome Interpreter::call(const Statement& statement, Step& step, Context contex
                            world_.time, action.name))}};
     }
     step.arguments = arguments(statement, context.frame);
-    step.frame.actor = context.frame.actor;
-    if (!atomic_) step.action = open_record(stage_, action.name, task_->runner);
+    step.frame = frame_for_call(action, context.frame);
+    if (!atomic_) step.action = open_record(stage_, action.name, *task_);
   }
   if (calls_++ == 0) work_at_call_ = world_.work;
   const Outcome outcome = perform(action, step, std::exchange(step.cancel, false) || context.cancel);
@@ -225,9 +264,9 @@ Outcome Interpreter::perform(const Action& action, Step& step, bool cancel) {
   if (step.phase == kNotBegun) {
     step.phase = kBody;
     step.frame.locals = step.arguments;
-    step.call =
-        std::make_shared<const Call>(Call{call_text(world_, action, step.arguments), &action, world_.time, call_});
-    report(EventKind::kAction, action, step);
+    step.call = std::make_shared<const Call>(
+        Call{call_text(world_, action, step.arguments), &action, world_.time, call_, step.frame.script});
+    report(EventKind::kAction, action.name, step);
   }
   struct Within {
     std::shared_ptr<const Call>& call;
@@ -245,22 +284,27 @@ Outcome Interpreter::perform(const Action& action, Step& step, bool cancel) {
   give_up([&](const Claim& claim) { return claim.call == step.call; });
   const bool done = outcome == Outcome::kDone;
   close(step.action, outcome, done && action.returns ? reading_of(world_, step.result, action.result) : Reading{});
-  if (outcome == Outcome::kFailed) {
-    report(EventKind::kFailed, action, step, error_.message);
-  } else {
-    report(done ? EventKind::kDone : EventKind::kCancelled, action, step);
-  }
+  report(event_for(outcome), action.name, step);
   return outcome;
 }
 
-void Interpreter::report(EventKind kind, const Action& action, const Step& step, std::string detail) {
+void Interpreter::teach(const Statement& statement) {
+  const Action& action = *statement.action;
+  if (stage_.taught.size() >= kMostTaught && !stage_.taught.contains(action.name)) {
+    throw Failure(Reason::kOutOfRange, statement.location,
+                  fmt::format("a world can be taught {} actions", kMostTaught));
+  }
+  stage_.taught[action.name] = {action.source.lock(), &action};
+}
+
+void Interpreter::report(EventKind kind, std::string_view name, const Step& step) {
   progressed_ = true;
   announce(world_,
            {.kind = kind,
-            .name = action.name,
+            .name = std::string(name),
             .subject = task_ != nullptr ? task_->runner : "",
             .action = step.action,
-            .detail = std::move(detail),
+            .detail = kind == EventKind::kFailed ? error_.message : "",
             .open_detail = kind == EventKind::kFailed ? error_.open_message : ""},
            step.arguments);
   if (!atomic_ && !stage_.stopped && !world_.agenda.notices.empty()) settle_or_stop(stage_);

@@ -54,6 +54,7 @@ Outcome Interpreter::block(const Block& statements, Step& step, Context context)
   for (; step.next < statements.size(); ++step.next) {
     if (step.inner.empty()) {
       if (context.cancel) return Outcome::kCancelled;
+      if (!atomic_ && task_->job && task_->job->aside && breaking_off_ == 0) return Outcome::kWaiting;
       step.inner.emplace_back();
       progressed_ = true;
       ++world_.work;
@@ -62,10 +63,18 @@ Outcome Interpreter::block(const Block& statements, Step& step, Context context)
         task_->last_overridden = false;
       }
     }
-    Outcome outcome = statement(statements[step.next], step.inner.front(), context);
+    Step& current = step.inner.front();
+    current.broken_off = current.broken_off && !context.cancel;
+    const bool broken_off = current.broken_off;
+    Context own = context;
+    own.cancel = own.cancel || (broken_off && std::exchange(current.cancel, false));
+    breaking_off_ += broken_off ? 1 : 0;
+    Outcome outcome = statement(statements[step.next], current, own);
+    breaking_off_ -= broken_off ? 1 : 0;
     if (outcome == Outcome::kWaiting) return outcome;
     step.inner.clear();
     progressed_ = true;
+    if (broken_off && outcome == Outcome::kCancelled) return Outcome::kWaiting;
     if (outcome == Outcome::kOverridden && !context.in_action) {
       task_->last_overridden = depth_ == guises_;
       outcome = Outcome::kDone;
@@ -115,6 +124,7 @@ Outcome Interpreter::dispatch(const Statement& statement, Step& step, Context co
     case Kind::kStart:
       world_.agenda.launches.push_back({statement.action, arguments(statement, frame),
                                         task_ != nullptr ? task_->runner : path_of(world_, frame.self), frame.actor});
+      world_.agenda.launches.back().frame = std::make_shared<const Frame>(frame_for_call(*statement.action, frame));
       // It gets under way before its starter goes on.
       if (!atomic_) run_launches(stage_);
       return Outcome::kDone;
@@ -151,6 +161,21 @@ Outcome Interpreter::dispatch(const Statement& statement, Step& step, Context co
       return act_as(statement, step, context);
     case Kind::kUses:
       return use(statement, step, context);
+    case Kind::kOrder:
+    case Kind::kStandingOrder:
+    case Kind::kDismiss:
+      give_order(statement, frame);
+      return Outcome::kDone;
+    case Kind::kEach:
+      return for_each_that_comes(statement, step, context);
+    case Kind::kTakeOver:
+      return take_over(statement, step, context);
+    case Kind::kAgent:
+      expect_agent(statement, frame);
+      return Outcome::kDone;
+    case Kind::kTeach:
+      teach(statement);
+      return Outcome::kDone;
     default:
       instantaneous(statement, frame);
       return Outcome::kDone;

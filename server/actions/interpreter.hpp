@@ -54,7 +54,8 @@ class Interpreter {
   std::vector<Value> arguments(const Statement& call, Frame& frame);
   Outcome call(const Statement& statement, Step& step, Context context);
   Outcome perform(const Action& action, Step& step, bool cancel);
-  void report(EventKind kind, const Action& action, const Step& step, std::string detail = {});
+  void report(EventKind kind, std::string_view name, const Step& step);
+  void teach(const Statement& statement);
   void close(ActionId id, Outcome outcome, Reading value);
   void abandon(Step& step);
 
@@ -62,6 +63,13 @@ class Interpreter {
   Outcome use(const Statement& statement, Step& step, Context context);
   Claim claim(const Statement& statement, Frame& frame);
   void give_up(const std::function<bool(const Claim&)>& is_over);
+
+  // In orders.cpp: agents.
+  void give_order(const Statement& statement, Frame& frame);
+  Outcome take_over(const Statement& statement, Step& step, Context context);
+  void hand_back(Step& step);
+  Outcome for_each_that_comes(const Statement& statement, Step& step, Context context);
+  void expect_agent(const Statement& statement, const Frame& frame) const;
 
   // In changes.cpp: what touches the world.
   void change(const Statement& statement, const std::function<void()>& make);
@@ -83,17 +91,25 @@ class Interpreter {
   int calls_ = 0;
   std::int64_t work_at_call_ = 0;  ///< When the outermost action was last resumed.
   int depth_ = 0;
-  int guises_ = 0;  ///< How many of the statements around the present one are an `as`.
+  int guises_ = 0;        ///< How many of the statements around the present one are an `as`.
+  int breaking_off_ = 0;  ///< Likewise for those that are being broken off, and so may clean up.
   bool progressed_ = false;
   Error error_;  ///< Of the outcome that is on its way up.
 };
 
 BlockRunner block_runner(Stage& stage);
 
+/// An action runs with its author's rights. A taught one has only its caller's, and so sees no more.
+Frame frame_for_call(const Action& action, const Frame& caller);
+
 /// Starts the actions that `start` statements have asked for, and runs each until it waits. True if there were any.
 bool run_launches(Stage& stage);
 /// Runs the tasks until all wait or have ended.
 void run_tasks(Stage& stage);
+/// Carries out an order or a dismissal. It gives the task that it has added, if any.
+Task* enqueue(Stage& stage, const Launch& launch);
+/// Sets aside all of each agent's jobs but one.
+void take_turns(Stage& stage);
 /// Adds a task, which is yet to run.
 Task& add_task(Stage& stage, Task task, std::string name);
 

@@ -156,7 +156,16 @@ Error as_seen_by(const Role* role, const Error& error) {
 
 ActionInfo as_seen_by(const Role* role, ActionInfo action) {
   if (action.state == ActionState::kFailed) action.error = as_seen_by(role, action.error);
+  if (action.order && !sees_everything(role) && name_of(action.order->author) != name_of(role))
+    action.order->text.clear();
   return action;
+}
+
+std::vector<const Action*> vocabulary_of(const Role* role, const Simulation& simulation) {
+  std::vector<const Action*> actions = simulation.program()->vocabulary;
+  for (const auto& [name, action] : simulation.taught_actions()) actions.push_back(action.get());
+  std::erase_if(actions, [&](const Action* action) { return !may_run(role, *action); });
+  return actions;
 }
 
 std::vector<PartInfo> parts_seen_by(const Role* role, const Simulation& simulation) {

@@ -44,6 +44,9 @@ std::vector<Event> as_seen_by(const Role* role, const Simulation& simulation, st
 Error as_seen_by(const Role* role, const Error& error);
 ActionInfo as_seen_by(const Role* role, ActionInfo action);
 
+/// The actions that the role may run: the model's, then those that statements have defined.
+std::vector<const Action*> vocabulary_of(const Role* role, const Simulation& simulation);
+
 /// With only the variables, modes and connections that the role sees. If it does not see structure, all parts count as
 /// present, and those that statements added are left out unless it sees something of them. Read by these
 /// ids, a sensor has a value only while the role's body can see it.

@@ -219,6 +219,12 @@ const AddedParts& Simulation::added_parts() const {
   return state_->added_parts;
 }
 
+const TaughtActions& Simulation::taught_actions() const { return state_->taught; }
+
+Result<std::shared_ptr<const Script>> Simulation::check(SourceFile statements, const Role* role) const {
+  return check_statements(program(), std::move(statements), added_parts(), role, state_->taught);
+}
+
 ActionId Simulation::start(std::shared_ptr<const Script> script, std::string runner) {
   state_->catch_up();
   state_->commands.add({time(), for_replay(*script), runner});
@@ -375,7 +381,7 @@ Result<void> Simulation::obey(const Command& command) {
     start_demonstration(command.runner);
     return {};
   }
-  const auto script = check_statements(program(), *command.statements, added_parts());
+  const auto script = check(*command.statements);
   if (!script) return script.error();
   start(*script, command.runner);
   return {};

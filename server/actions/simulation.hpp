@@ -30,6 +30,15 @@ struct SimulationOptions {
 
 enum class ActionState : std::uint8_t { kRunning, kDone, kFailed, kCancelled };
 
+/// A job in an agent's queue, or a standing order that puts one there.
+struct OrderInfo {
+  std::string text;              ///< The statement that gave it.
+  const Role* author = nullptr;  ///< Null for the model or the instructor.
+  double priority = 0;
+  bool standing = false;
+  bool waiting = false;  ///< It is not this job's turn.
+};
+
 struct ActionInfo {
   ActionId id = 0;
   std::string name;  ///< The action's; empty for statements given to `start`.
@@ -39,6 +48,8 @@ struct ActionInfo {
   Reading value;  ///< What it returned. Statements that end in a call return that call's value.
   double started = 0;
   double ended = 0;
+  std::optional<OrderInfo> order;
+  bool ordered = false;  ///< It is an order to some body, or is done for one, and so belongs to no participant.
 };
 
 /// One count for each kind of work.
@@ -79,6 +90,9 @@ class Simulation {
   const std::shared_ptr<const Program>& program() const;
   /// For `check_statements` and `check_expression`.
   const AddedParts& added_parts() const;
+  const TaughtActions& taught_actions() const;
+  /// `check_statements`, with all that statements have added so far.
+  Result<std::shared_ptr<const Script>> check(SourceFile statements, const Role* role = nullptr) const;
 
   // Acting.
 

@@ -37,7 +37,9 @@ struct Step {
 
   Outcome outcome = Outcome::kWaiting;  ///< What it will end with once those within it have ended.
   Error error;
-  bool cancel = false;  ///< It is to be cancelled when it is next resumed.
+  bool cancel = false;      ///< It is to be cancelled when it is next resumed.
+  bool broken_off = false;  ///< Once cancelled, it starts again when its job's turn comes back.
+  double taken = 0;         ///< The agent that a `take over` has.
 
   // An action.
   ActionId action = 0;
@@ -52,8 +54,17 @@ struct Step {
   std::int64_t repeats = 0;
 };
 
-/// A script, or an action that was started to run by itself.
+/// A script, an order, or an action that was started to run by itself.
 struct Task {
+  /// Its agent is the actor of the task's frame.
+  struct Job {
+    const Statement* statement = nullptr;
+    double priority = 0;
+    bool queued = false;  ///< It takes turns with the agent's other jobs.
+    bool aside = false;   ///< It may begin no statement.
+    bool announced = false;
+  };
+
   ActionId id = 0;
   std::string runner;
   const Block* statements = nullptr;
@@ -62,6 +73,7 @@ struct Task {
   Reading last_value;
   bool last_overridden = false;
   bool ended = false;
+  std::optional<Job> job;
 };
 
 /// An action's place in the queue for a resource. The first in a queue has the resource.
@@ -84,6 +96,8 @@ struct Stage {
   ActionId last_id = 0;
   std::vector<Claim> claims;  ///< Oldest first.
   std::uint64_t last_claim = 0;
+  std::vector<double> taken_over;  ///< Agents whose jobs are all set aside, once for each statement that does so.
+  TaughtActions taught;
   std::optional<Error> stopped;
 
   std::function<void(bool)> on_edit;

@@ -18,14 +18,14 @@ namespace isqs {
 namespace {
 
 constexpr auto kStatementWords = std::to_array<std::string_view>(
-    {"add",    "assert", "atomic", "choose", "connect",  "disconnect", "emit",      "fail",   "finish",
-     "for",    "hold",   "if",     "let",    "race",     "ramp",       "reconnect", "remove", "retract",
-     "return", "score",  "start",  "tell",   "together", "try",        "wait",      "while"});
+    {"add",   "assert", "atomic",   "choose", "connect", "disconnect", "emit",   "fail",    "finish", "for",
+     "hold",  "if",     "let",      "race",   "ramp",    "reconnect",  "remove", "retract", "return", "score",
+     "start", "tell",   "together", "try",    "wait",    "while",      "order",  "dismiss", "take"});
 
 constexpr auto kOtherWords = std::to_array<std::string_view>(
     {"active", "and",    "connected", "else",    "exposed", "falling", "false", "finally",
      "loose",  "not",    "over",      "present", "rising",  "steady",  "time",  "true",
-     "until",  "within", ":events",   ":help",   ":pause",  ":quit",   ":run"});
+     "until",  "within", ":events",   ":help",   ":pause",  ":quit",   ":run",  "say"});
 
 constexpr std::string_view kHelp = R"(Type a statement, an expression or a question. Tab completes names.
   valve.opening := 0.5     set an input            close(valve)     run an action
@@ -36,6 +36,7 @@ constexpr std::string_view kHelp = R"(Type a statement, an expression or a quest
   what if { ... } for 30 s try it on a copy        equations PART   show those in force
   diagnose { x = 2 bar }   find the faults that would give those readings
   hint                     give the next safe step, and the causes of the hazards so far
+  say close the inlet      give an instruction in English
 A line that is not complete, such as one that opens a brace, goes on in the next.
   :run [SPEED]             let time pass by itself, at real time or SPEED times that
   :pause                   let it pass only while a statement waits
@@ -83,12 +84,15 @@ Result<std::string> Conversation::answer(const std::string& text) {
   if (bare == "help" || bare == "quit" || bare == "exit") return obey(bare == "help" ? "help" : "quit", "");
   if (is_question(bare) && std::ranges::count(kStatementWords, first_word(bare)) == 0) return ask(text);
   if (value.error().reason == Reason::kNotAllowed) return value;
-  const auto execute = [&] {
-    return world_.execute(source, [&] {
-      say(news());
-      return !interrupted_();
-    });
+  const auto keep_waiting = [&] {
+    say(news());
+    return !interrupted_();
   };
+  if (bare.starts_with("say ") && bare.find(":=") == std::string_view::npos) {
+    const auto show = [&](const std::string& statements) { say(as_line(statements)); };
+    return world_.instruct(std::string(bare.substr(4)), show, keep_waiting);
+  }
+  const auto execute = [&] { return world_.execute(source, keep_waiting); };
   if (is_statement(bare)) return execute();
   if (!bare.ends_with(')')) return value;
   // It may call an action that the role's vocabulary leaves out.

@@ -10,6 +10,7 @@
 #include "cli/lookout.hpp"
 #include "cli/make_world.hpp"
 #include "cognition/answer.hpp"
+#include "english/understand.hpp"
 #include "formats/bundle.hpp"
 #include "session/all_cores.hpp"
 
@@ -42,9 +43,7 @@ class LocalShell final : public ShellBackend {
       for (const PortInfo& port : part.ports) names.paths.push_back(port.path);
       for (const VariableInfo& variable : part.variables) names.paths.push_back(variable.path);
     }
-    for (const Action* action : simulation_.program()->vocabulary) {
-      if (may_run(role_, *action)) names.actions.push_back(action->name);
-    }
+    for (const Action* action : vocabulary_of(role_, simulation_)) names.actions.push_back(action->name);
     return names;
   }
 
@@ -64,7 +63,7 @@ class LocalShell final : public ShellBackend {
   }
 
   Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) override {
-    const auto script = check_statements(simulation_.program(), statements, simulation_.added_parts(), role_);
+    const auto script = simulation_.check(statements, role_);
     if (!script) return script.error();
     const ActionId id = simulation_.start(*script, runner_of(role_));
     if (auto waited = wait_for(id, keep_waiting); !waited) {
@@ -79,6 +78,15 @@ class LocalShell final : public ShellBackend {
     const Block& block = (*script)->statements;
     const bool returns = !block.empty() && block.back().kind == Statement::Kind::kCall && block.back().action->returns;
     return returns ? format_reading(info->value, block.back().action->result) : std::string();
+  }
+
+  Result<std::string> instruct(const std::string& instruction,
+                               const std::function<void(const std::string&)>& understood,
+                               const std::function<bool()>& keep_waiting) override {
+    const auto statements = english::understand(instruction, simulation_, role_, discourse_);
+    if (!statements) return statements;
+    understood(*statements);
+    return execute({"instruction", *statements}, keep_waiting);
   }
 
   std::vector<Event> take_events() override {
@@ -155,6 +163,7 @@ class LocalShell final : public ShellBackend {
   std::string title_;
   const Role* role_;
   Simulation simulation_;
+  english::Discourse discourse_;
   ActionId setup_ = 0;
   double speed_ = 0;
   Clock::time_point paced_;

@@ -97,16 +97,18 @@ class RemoteShell final : public ShellBackend {
   Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) override {
     const auto started = attempt<v1::Action>([&] { return session_.execute(statements.text); });
     if (!started) return started.error();
-    if (started->state() == v1::Action::RUNNING) {
-      if (auto waited = attempt<void>([&] { return wait_for(*started, keep_waiting); }); !waited) {
-        static_cast<void>(attempt<v1::Action>([&] { return session_.cancel(*started); }));
-        return waited.error();
-      }
-    }
-    const auto ended = attempt<v1::Action>([&] { return session_.action(started->id()); });
-    if (!ended) return ended.error();
-    if (ended->state() == v1::Action::FAILED) return from_message(ended->error().reason(), ended->error().message());
-    return ended->shown();
+    return see_through(*started, keep_waiting);
+  }
+
+  Result<std::string> instruct(const std::string& instruction,
+                               const std::function<void(const std::string&)>& understood,
+                               const std::function<bool()>& keep_waiting) override {
+    v1::ActRequest request;
+    request.set_instruction(instruction);
+    const auto started = attempt<v1::Action>([&] { return session_.act(request).action(); });
+    if (!started) return started.error();
+    understood(started->statements());
+    return see_through(*started, keep_waiting);
   }
 
   std::vector<Event> take_events() override {
@@ -128,6 +130,19 @@ class RemoteShell final : public ShellBackend {
   }
 
  private:
+  Result<std::string> see_through(const v1::Action& started, const std::function<bool()>& keep_waiting) {
+    if (started.state() == v1::Action::RUNNING) {
+      if (auto waited = attempt<void>([&] { return wait_for(started, keep_waiting); }); !waited) {
+        static_cast<void>(attempt<v1::Action>([&] { return session_.cancel(started); }));
+        return waited.error();
+      }
+    }
+    const auto ended = attempt<v1::Action>([&] { return session_.action(started.id()); });
+    if (!ended) return ended.error();
+    if (ended->state() == v1::Action::FAILED) return from_message(ended->error().reason(), ended->error().message());
+    return ended->shown();
+  }
+
   Result<void> wait_for(const v1::Action& action, const std::function<bool()>& keep_waiting) {
     v1::AdvanceRequest request;
     request.set_time(action.started() + kLongestWait);

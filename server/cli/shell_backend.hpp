@@ -37,6 +37,10 @@ class ShellBackend {
   /// second; if that returns false it cancels them, and fails with `kCancelled`. `keep_waiting` may call
   /// `take_events` and `time`.
   virtual Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) = 0;
+  /// Likewise for an instruction in English. It first tells `understood` the statements that this became.
+  virtual Result<std::string> instruct(const std::string& instruction,
+                                       const std::function<void(const std::string&)>& understood,
+                                       const std::function<bool()>& keep_waiting) = 0;
   /// The events since the last call.
   virtual std::vector<Event> take_events() = 0;
 

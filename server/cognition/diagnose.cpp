@@ -185,6 +185,7 @@ class Diagnosis {
   /// Judged from the best values so far, and from the worst that the faults can have.
   bool onset_matters(const std::vector<Axis>& axes, const Fit& best, const Misfits& misfits_at) const {
     std::vector<double> worst;
+    worst.reserve(axes.size());
     for (const Axis& axis : axes) worst.push_back(axis.marks - 1);
     const double now = static_cast<double>(past_.onsets().values.size() - 1);
     for (std::vector<double> places : {best.places, worst}) {
@@ -334,6 +335,7 @@ std::string in_english(const DiagnoseAnswer& answer) {
   for (std::size_t i = 0; i < told; ++i) {
     const Explanation& explanation = answer.explanations[i];
     std::vector<std::string> faults;
+    faults.reserve(explanation.faults.size());
     for (const SuspectedFault& fault : explanation.faults)
       faults.push_back(fmt::format("{} = {}", fault.path, fault.shown));
     text += fmt::format("  {}. {}", i + 1, fmt::join(faults, " and "));

@@ -58,6 +58,7 @@ bool is_plain(const Expression& expression, const Frame& frame) {
 
 Error no_such_goal(std::string_view name, const std::vector<GoalInfo>& goals) {
   std::vector<std::string> names;
+  names.reserve(goals.size());
   for (const GoalInfo& goal : goals) names.push_back(fmt::format("`how to {}`", goal.name));
   names.emplace_back("give a condition");
   return {Reason::kUnknownName,

@@ -24,7 +24,7 @@ constexpr double kMismatch = 100;
 
 std::string spelled(Tokens tokens) {
   if (tokens.empty()) return {};
-  return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
+  return {tokens.front().text.begin(), tokens.back().text.end()};
 }
 
 /// The place of the first token outside brackets that passes a test, or the size.

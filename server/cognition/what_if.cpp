@@ -193,8 +193,7 @@ Result<WhatIfAnswer> what_if(const Simulation& simulation, const std::vector<std
   WhatIfAnswer answer{.time = simulation.time(), .duration = duration};
   std::vector<Statements> scripts;
   for (const std::string& statements : alternatives) {
-    const auto script =
-        check_statements(simulation.program(), {"what if", statements}, simulation.added_parts(), inquiry.role);
+    const auto script = simulation.check({"what if", statements}, inquiry.role);
     if (!script && alternatives.size() == 1) return script.error();
     answer.alternatives.push_back({.statements = statements, .reached = answer.time});
     if (!script) answer.alternatives.back().failure = script.error();

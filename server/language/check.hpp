@@ -26,6 +26,9 @@ Result<std::shared_ptr<const Program>> check_program(SourceFile main, const Sour
 /// The types of the parts that statements have added to a running world, by name without indices.
 using AddedParts = std::map<std::string, const Definition*, std::less<>>;
 
+/// The actions that statements have defined in a running world, by name. Each pointer keeps its script alive.
+using TaughtActions = std::map<std::string, std::shared_ptr<const Action>, std::less<>>;
+
 /// Checked text from a script file, the shell or a client. Names are relative to the scenario.
 struct Script {
   std::shared_ptr<const Program> program;
@@ -35,6 +38,8 @@ struct Script {
   AddedParts added;            ///< Those that its own `add` statements name.
   const Role* role = nullptr;  ///< Of whoever wrote it.
   Block embodied;              ///< The statements within an `as`, if the role has an actor.
+  std::deque<Action> actions;  ///< Those that it defines.
+  TaughtActions borrowed;      ///< Those of earlier scripts that it names.
 };
 
 /// Text that does the same as the script's statements did for their role, whoever runs it. Journals keep this.
@@ -44,7 +49,8 @@ SourceFile for_replay(const Script& script);
 // connectors, `kNotAssignable` if it assigns what is computed, and otherwise `kInvalidStatement`; or with
 // `kNotAllowed` if the text goes beyond the role. Their messages tell nothing that the role cannot see.
 Result<std::shared_ptr<const Script>> check_statements(std::shared_ptr<const Program> program, SourceFile text,
-                                                       const AddedParts& added, const Role* role = nullptr);
+                                                       const AddedParts& added, const Role* role = nullptr,
+                                                       const TaughtActions& taught = {});
 Result<std::shared_ptr<const Script>> check_expression(std::shared_ptr<const Program> program, SourceFile text,
                                                        const AddedParts& added, const Role* role = nullptr);
 

@@ -146,6 +146,8 @@ Statement check_action_call(Scope& scope, const Term& call, bool awaited) {
                       .action = entry->action};
   if (awaited && !scope.instant_block.empty()) {
     scope.checker->instant_calls.push_back({entry, call.location, scope.instant_block});
+  } else if (awaited && scope.action != nullptr && scope.checker->script) {
+    scope.action->waits = scope.action->waits || entry->waits;
   } else if (awaited && scope.action != nullptr) {
     entry->callers.push_back(scope.action);
   }

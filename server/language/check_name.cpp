@@ -109,7 +109,8 @@ ExpressionPtr check_built_in_name(const Scope& scope, Word name) {
   if (name.text == "none") return make_expression(Kind::kNone, name.location, plain_type(Type::Kind::kPart));
   if (name.text == "self" && scope.body != nullptr) return make_holder(scope, Kind::kSelf, name.location);
   if (name.text == "actor") {
-    auto actor = make_expression(Kind::kActor, name.location, plain_type(Type::Kind::kPart));
+    auto actor = make_expression(Kind::kActor, name.location,
+                                 scope.agent != nullptr ? instance_type({scope.agent}) : plain_type(Type::Kind::kPart));
     actor->variability = Variability::kVarying;
     return actor;
   }

@@ -26,6 +26,7 @@ constexpr auto kDeeds = std::to_array<Words::value_type>({
     {"reconnect", Right::kReconnect},
     {"add", Right::kAdd},
     {"remove", Right::kRemove},
+    {"order", Right::kOrder},
 });
 
 constexpr auto kSights = std::to_array<Words::value_type>({
@@ -61,8 +62,9 @@ void check_deed(const Scope& scope, Word word, Role& role) {
   if (grant(role, kDeeds, word.text, spelling)) return;
   scope.names().actions.offer(*scope.module, spelling);
   for (const auto& [name, action] : scope.body->actions) spelling.offer(name);
-  throw unknown(scope, word, fmt::format("unknown action `{}`", word.text),
-                spelling.advice("A role does actions, and `set`, `connect`, `disconnect`, `add` and `remove`."));
+  throw unknown(
+      scope, word, fmt::format("unknown action `{}`", word.text),
+      spelling.advice("A role does actions, and `set`, `connect`, `disconnect`, `add`, `remove` and `order`."));
 }
 
 void check_sight_word(const Scope& scope, Word word, Role& role) {

@@ -46,6 +46,26 @@ AddedParts named_in(const Cursor& cursor, const AddedParts& added) {
   return named;
 }
 
+/// Makes known those that the text names and that the role may run.
+void recall_actions(const Cursor& cursor, Scope& scope, const TaughtActions& taught) {
+  Script& script = *scope.checker->script;
+  for (std::size_t ahead = 0; !taught.empty() && cursor.peek(ahead).kind != Token::Kind::kEnd; ++ahead) {
+    const bool defined = ahead > 0 && cursor.at("action", ahead - 1);
+    if (const auto found = taught.find(cursor.peek(ahead).text); found != taught.end() && !defined)
+      script.borrowed.insert(*found);
+  }
+  for (const auto& [name, action] : script.borrowed) {
+    if (!may_run(script.role, *action)) continue;
+    // With its signature done, nothing writes to it.
+    scope.checker->taught.push_back({{{name, action->location}, scope.module},
+                                     nullptr,
+                                     const_cast<Action*>(action.get()),
+                                     scope.body,
+                                     Progress::kDone,
+                                     action->waits});
+  }
+}
+
 /// Runs `check` on a cursor over the text.
 template <class Check>
 Result<std::shared_ptr<const Script>> check_text(std::shared_ptr<const Program> program, SourceFile text,
@@ -56,6 +76,7 @@ Result<std::shared_ptr<const Script>> check_text(std::shared_ptr<const Program> 
   const auto attempt = [&](bool sees_all) -> std::optional<Error> {
     Checker checker(*script->program->names);
     checker.role = role;
+    checker.script = script;
     Cursor cursor(script->file, checker.diagnostics);
     Scope scope = scenario_scope(checker, *script->program, sees_all ? added : named_in(cursor, added));
     checker.diagnostics.attempt([&] { check(cursor, scope, *script); });
@@ -117,20 +138,24 @@ std::string plain_message(const Mistake& mistake) {
 using namespace language;
 
 Result<std::shared_ptr<const Script>> check_statements(std::shared_ptr<const Program> program, SourceFile text,
-                                                       const AddedParts& added, const Role* role) {
-  return check_text(std::move(program), std::move(text), added, role, [](Cursor& cursor, Scope& scope, Script& script) {
-    Checker& checker = *scope.checker;
-    const ExpressionPtr actor = script.role != nullptr ? script.role->actor : nullptr;
-    const BlockSyntax syntax = actor ? parse_for_actor(cursor) : parse_script(cursor);
-    checker.lost_names = cursor.lost_names();
-    Additions additions;
-    collect_additions(scope, syntax, additions);
-    script.statements = check_block(scope, syntax);
-    check_instant_calls(checker);
-    count_equations(checker.names, checker.instances, checker.diagnostics);
-    for (const auto& [name, types] : additions) script.added[name] = types.back();
-    if (actor) script.embodied = {{.kind = Statement::Kind::kAs, .operands = {actor}, .blocks = {script.statements}}};
-  });
+                                                       const AddedParts& added, const Role* role,
+                                                       const TaughtActions& taught) {
+  return check_text(
+      std::move(program), std::move(text), added, role, [&](Cursor& cursor, Scope& scope, Script& script) {
+        Checker& checker = *scope.checker;
+        recall_actions(cursor, scope, taught);
+        const ExpressionPtr actor = script.role != nullptr ? script.role->actor : nullptr;
+        const BlockSyntax syntax = actor ? parse_for_actor(cursor) : parse_script(cursor);
+        checker.lost_names = cursor.lost_names();
+        Additions additions;
+        collect_additions(scope, syntax, additions);
+        script.statements = check_block(scope, syntax);
+        check_instant_calls(checker);
+        count_equations(checker.names, checker.instances, checker.diagnostics);
+        for (const auto& [name, types] : additions) script.added[name] = types.back();
+        if (actor)
+          script.embodied = {{.kind = Statement::Kind::kAs, .operands = {actor}, .blocks = {script.statements}}};
+      });
 }
 
 SourceFile for_replay(const Script& script) {

@@ -206,15 +206,6 @@ void check_call_statement(Scope& scope, const StatementSyntax& syntax, Statement
   statement = check_action_call(scope, call, true);
 }
 
-void check_actor(Scope& scope, const Term& term, Statement& statement) {
-  const ExpressionPtr actor = check_term(scope, term);
-  if (actor->type.kind != Type::Kind::kPart || (actor->kind == Expression::Kind::kSelf && scope.in_scenario())) {
-    throw Mistake(term.location, fmt::format("`{}` is not a part, so nobody can act as it", excerpt(term.location)),
-                  "Write `as ann { ... }`, where `ann` is a part.");
-  }
-  statement.operands = {actor};
-}
-
 void check_use(Scope& scope, const StatementSyntax& syntax, Statement& statement) {
   if (scope.action == nullptr) {
     throw Mistake(syntax.location, "`uses` stands only in an action", "The action keeps the resource until it ends.");
@@ -252,8 +243,17 @@ void check_head(Scope& scope, const StatementSyntax& syntax, Statement& statemen
       return check_call_statement(scope, syntax, statement);
     case Kind::kChoose:
       return check_choice(scope, syntax, statement);
+    case Kind::kTakeOver:
+      note_wait(scope, syntax);
+      [[fallthrough]];
     case Kind::kAs:
-      return check_actor(scope, terms[0], statement);
+    case Kind::kDismiss:
+      return statement.operands.push_back(check_agent(scope, terms[0]));
+    case Kind::kOrder:
+      return check_order(scope, syntax, statement);
+    case Kind::kTeach:
+      statement.action = &check_lesson(scope, *syntax.lesson);
+      return;
     case Kind::kUses:
       return check_use(scope, syntax, statement);
     case Kind::kLet:
@@ -290,6 +290,8 @@ void check_head(Scope& scope, const StatementSyntax& syntax, Statement& statemen
   }
 }
 
+}  // namespace
+
 void append_statement(Scope& scope, const StatementSyntax& syntax, Block& block) {
   if (syntax.damaged) return;
   Statement statement{.kind = syntax.kind,
@@ -305,6 +307,7 @@ void append_statement(Scope& scope, const StatementSyntax& syntax, Block& block)
   });
   if (!sound && syntax.kind == Kind::kFor) scope.locals.push_back({.name = syntax.terms[0].word.text, .failed = true});
   const bool atomic = syntax.kind == Kind::kAtomic;
+  const Override another(scope.agent, syntax.kind == Kind::kAs ? nullptr : scope.agent);
   const Override instant(scope.instant_block, atomic ? "an `atomic` block" : scope.instant_block);
   for (const BlockSyntax& inner : syntax.blocks) {
     statement.blocks.push_back(atomic || syntax.kind == Kind::kBlock || syntax.kind == Kind::kAs
@@ -315,55 +318,6 @@ void append_statement(Scope& scope, const StatementSyntax& syntax, Block& block)
   block.push_back(std::move(statement));
 }
 
-bool leaves(const BlockSyntax& block);
-
-/// Whether nothing after the statement can run.
-bool leaves(const StatementSyntax& statement) {
-  const auto block_leaves = [](const BlockSyntax& block) { return leaves(block); };
-  switch (statement.kind) {
-    case Kind::kReturn:
-    case Kind::kFail:
-      return true;
-    case Kind::kCall:
-      return statement.terms[0].word.text == "return";
-    case Kind::kWhile:
-      return statement.terms[0].kind == Term::Kind::kBool && statement.terms[0].number != 0;
-    case Kind::kTogether:
-      return std::ranges::any_of(statement.blocks, block_leaves);
-    case Kind::kTry:
-      return leaves(statement.blocks[2]) ||
-             (leaves(statement.blocks[0]) && (!statement.catches || leaves(statement.blocks[1])));
-    case Kind::kBlock:
-    case Kind::kAtomic:
-    case Kind::kAs:
-    case Kind::kIf:
-    case Kind::kRace:
-    case Kind::kChoose:
-      return std::ranges::all_of(statement.blocks, block_leaves);
-    default:
-      return false;
-  }
-}
-
-bool leaves(const BlockSyntax& block) {
-  return std::ranges::any_of(block, [](const StatementSyntax& statement) { return leaves(statement); });
-}
-
-void check_phrase(const StatementSyntax& syntax, Action& action) {
-  const std::string_view phrase = syntax.text;
-  for (std::size_t open = phrase.find('{'); open != std::string_view::npos; open = phrase.find('{', open + 1)) {
-    const std::string_view name = phrase.substr(open + 1, phrase.find('}', open) - open - 1);
-    if (std::ranges::find(action.parameters, name, &Parameter::name) != action.parameters.end()) continue;
-    Spelling spelling(name);
-    for (const Parameter& parameter : action.parameters) spelling.offer(parameter.name);
-    throw Mistake(syntax.location, fmt::format("`{}` has no parameter `{}`", action.name, name),
-                  spelling.advice("Braces in a phrase stand for a parameter."), Reason::kUnknownName);
-  }
-  action.phrases.emplace_back(phrase);
-}
-
-}  // namespace
-
 Block check_block(Scope& scope, const BlockSyntax& syntax) {
   const Enclosure enclosure(scope);
   const Override random(scope.random_allowed, true);
@@ -372,9 +326,10 @@ Block check_block(Scope& scope, const BlockSyntax& syntax) {
     if (statement.clause == Clause::kNone) {
       append_statement(scope, statement, block);
     } else {
-      scope.checker->diagnostics.report({statement.location,
-                                         "`says`, `requires`, `prepare` and `ensures` stand only directly in an action",
-                                         "Elsewhere, write `assert` or `if`."});
+      scope.checker->diagnostics.report(
+          {statement.location,
+           "`says`, `agent`, `requires`, `prepare`, `until`, `purpose` and `ensures` stand only directly in an action",
+           "Elsewhere, write `assert` or `if`."});
     }
   }
   return block;
@@ -384,41 +339,6 @@ Block check_instant_block(const Scope& around, const BlockSyntax& syntax, std::s
   Scope scope = around;
   scope.instant_block = kind;
   return check_block(scope, syntax);
-}
-
-void check_action(Checker& checker, ActionEntry& entry) {
-  if (!checker.diagnostics.attempt([&] { check_signature(checker, entry, entry.name.location); })) return;
-  Action& action = *entry.action;
-  const BlockSyntax& body = entry.syntax->body;
-  Scope scope(checker, *entry.module, entry.scenario);
-  scope.action = &entry;
-  scope.random_allowed = scope.sees_additions = true;
-  for (const Parameter& parameter : action.parameters) scope.bind(parameter.name, parameter.type);
-  // A `uses` above the first plain statement keeps its place among the `requires`, so that those below it are tested
-  // when its turn has come.
-  const auto plain = std::ranges::find_if(body, [](const StatementSyntax& statement) {
-    return statement.clause == Clause::kNone && statement.kind != Kind::kUses;
-  });
-  const auto clause_of = [&](const StatementSyntax& statement) {
-    return statement.kind == Kind::kUses && &statement - body.data() < plain - body.begin() ? Clause::kRequires
-                                                                                            : statement.clause;
-  };
-  for (const Clause first : {Clause::kRequires, Clause::kPrepare}) {
-    for (const StatementSyntax& statement : body) {
-      if (clause_of(statement) == first) append_statement(scope, statement, action.body);
-    }
-  }
-  for (const StatementSyntax& statement : body) {
-    if (statement.clause == Clause::kSays) checker.diagnostics.attempt([&] { check_phrase(statement, action); });
-    if (clause_of(statement) == Clause::kNone) append_statement(scope, statement, action.body);
-  }
-  for (const StatementSyntax& statement : body) {
-    if (statement.clause == Clause::kEnsures) append_statement(scope, statement, action.ensures);
-  }
-  if (action.returns && !leaves(body)) {
-    checker.diagnostics.report({entry.name.location, fmt::format("`{}` can end without returning a value", action.name),
-                                "End each way through it with `return` or `fail`."});
-  }
 }
 
 void check_instant_calls(Checker& checker) {
@@ -454,6 +374,7 @@ void expect_assignable(const Expression& target) {
 void collect_additions(const Scope& scope, const BlockSyntax& block, Additions& additions) {
   for (const StatementSyntax& statement : block) {
     for (const BlockSyntax& inner : statement.blocks) collect_additions(scope, inner, additions);
+    collect_additions(scope, statement.lesson ? statement.lesson->body : statement.work, additions);
     if (statement.kind != Kind::kAdd) continue;
     const auto found = scope.names().types.visible(*scope.module, statement.instance.type.text);
     if (found.size() != 1 || found[0]->body == nullptr || found[0]->body->definition->kind != Definition::Kind::kPart) {

@@ -25,6 +25,10 @@ class Cursor {
   std::size_t mark() const { return at_; }
   void rewind(std::size_t mark) { at_ = mark; }
 
+  /// Whether the text is statements for a running world, among which an action may be defined.
+  bool in_script() const { return in_script_; }
+  void begin_script() { in_script_ = true; }
+
   Location location(const Token& token) const;
   Location here() const { return location(peek()); }
   /// From there to the end of the last token taken.
@@ -99,6 +103,7 @@ class Cursor {
   std::vector<Token> tokens_;
   std::size_t at_ = 0;
   std::size_t item_start_ = 0;
+  bool in_script_ = false;
   int brackets_ = 0;
   int depth_ = 0;
   std::size_t unclosed_at_ = 0;

@@ -56,6 +56,8 @@ std::string_view reason_name(Reason reason) {
       return "SHUTTING_DOWN";
     case Reason::kNotAllowed:
       return "NOT_ALLOWED";
+    case Reason::kUnclear:
+      return "UNCLEAR";
     case Reason::kInternal:
       return "INTERNAL";
   }

@@ -36,6 +36,7 @@ enum class Reason : std::uint8_t {
   kSessionEnded,  ///< Stored or deleted, and no longer running.
   kShuttingDown,
   kNotAllowed,  ///< It goes beyond the role of whoever asked.
+  kUnclear,     ///< An instruction in English has no meaning, or several.
   kInternal,    ///< A fault of isqs itself.
 };
 

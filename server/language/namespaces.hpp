@@ -127,7 +127,7 @@ struct ValueEntry : Global {
 struct ActionEntry : Global {
   const RoutineSyntax* syntax = nullptr;
   Action* action = nullptr;
-  Body* scenario = nullptr;
+  const Body* scenario = nullptr;
   Progress signature = Progress::kWaiting;
   bool waits = false;
   std::vector<ActionEntry*> callers;

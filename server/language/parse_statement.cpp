@@ -171,6 +171,29 @@ void parse_prepare(Cursor& cursor, StatementSyntax& statement) {
   statement.blocks.push_back(alone(parse_statement(cursor)));
 }
 
+void parse_order(Cursor& cursor, StatementSyntax& statement) {
+  parse_target(cursor, statement);
+  statement.terms.push_back(cursor.take("priority") ? parse_expression(cursor) : Term{.location = cursor.here()});
+  const bool for_each = cursor.take("for");
+  if (for_each) statement.terms.push_back(parse_loop(cursor));
+  if (cursor.take("when")) {
+    parse_term(cursor, statement);
+  } else if (for_each) {
+    cursor.fail_expecting("`when`",
+                          "A standing order is written `order ann for glass in Glass when glass.dry { ... }`.");
+  }
+  statement.work = parse_block(cursor);
+}
+
+void parse_take_over(Cursor& cursor, StatementSyntax& statement) {
+  cursor.expect("over", "It is written `take over ann`.");
+  parse_target(cursor, statement);
+}
+
+void parse_agent(Cursor& cursor, StatementSyntax& statement) {
+  statement.instance.type = cursor.expect_name("the name of a part's type");
+}
+
 struct Form {
   std::string_view keyword;
   Kind kind;
@@ -207,6 +230,12 @@ constexpr auto kForms = std::to_array<Form>({
     {"atomic", Kind::kAtomic, parse_one_block},
     {"as", Kind::kAs, parse_guarded_block},
     {"uses", Kind::kUses, parse_target},
+    {"order", Kind::kOrder, parse_order},
+    {"dismiss", Kind::kDismiss, parse_target},
+    {"take", Kind::kTakeOver, parse_take_over},
+    {"agent", Kind::kAgent, parse_agent, Clause::kAgent},
+    {"until", Kind::kWaitUntil, parse_term, Clause::kUntil},
+    {"purpose", Kind::kAssert, parse_term, Clause::kPurpose},
     {"says", Kind::kBlock, parse_text, Clause::kSays},
     {"requires", Kind::kAssert, parse_assertion, Clause::kRequires},
     {"ensures", Kind::kAssert, parse_assertion, Clause::kEnsures},
@@ -219,7 +248,7 @@ bool starts_with_name(const Cursor& cursor) {
   std::size_t ahead = 1;
   if (cursor.next_is("(", 1)) {
     ahead = cursor.past_brackets(1);
-    const bool clause = is_one_of(cursor.peek().text, {"requires", "ensures", "while"});
+    const bool clause = is_one_of(cursor.peek().text, {"requires", "ensures", "until", "purpose", "while"});
     if (cursor.at_item_end(ahead) && !cursor.at("else", ahead) && !clause) return true;
   }
   while (cursor.next_is("[", ahead) || cursor.next_is(".", ahead)) {
@@ -275,6 +304,9 @@ StatementSyntax parse_statement(Cursor& cursor) {
   StatementSyntax statement{.location = cursor.here()};
   if (cursor.at("{")) {
     parse_one_block(cursor, statement);
+  } else if (cursor.in_script() && cursor.at("action") && cursor.at_declaration()) {
+    statement.kind = Kind::kTeach;
+    statement.lesson = std::make_shared<const RoutineSyntax>(parse_action(cursor));
   } else if (const Form* form = find_form(cursor)) {
     cursor.advance();
     statement.kind = form->kind;
@@ -302,6 +334,7 @@ BlockSyntax parse_block(Cursor& cursor) {
 }
 
 BlockSyntax parse_script(Cursor& cursor) {
+  cursor.begin_script();
   BlockSyntax block;
   while (cursor.at(";")) cursor.advance();
   while (!cursor.at_end()) cursor.item([&] { append_statement(cursor, block); });

@@ -73,6 +73,17 @@ class Warden {
     if (!sees_own(expression)) refuse(expression.location, fmt::format("see `{}`", excerpt(expression.location)));
   }
 
+  void check_lesson(const Action& action) {
+    if (!lessons_.insert(&action).second) return;
+    for (const Parameter& parameter : action.parameters) {
+      for (const ExpressionPtr& value : {parameter.fallback, parameter.low, parameter.high}) {
+        if (value) check(*value);
+      }
+    }
+    check(action.body);
+    check(action.ensures);
+  }
+
  private:
   [[noreturn]] void refuse(Location location, std::string_view deed) const {
     throw Mistake(location, not_allowed(role_, deed).message, {}, Reason::kNotAllowed);
@@ -166,11 +177,11 @@ class Warden {
     }
   }
 
-  void check_actor(const Expression& actor) const {
+  void check_actor(const Expression& actor, std::string_view deed) const {
     if (does_everything(role_) || actor.kind == Expression::Kind::kActor) return;
     const bool is_own =
         !body_of(role_).empty() && is_thing(actor.declaration) && written_path(actor, self_) == body_of(role_);
-    if (!is_own) refuse(actor.location, fmt::format("act as `{}`", excerpt(actor.location)));
+    if (!is_own) refuse(actor.location, fmt::format("{} `{}`", deed, excerpt(actor.location)));
   }
 
   void check(const Statement& statement) {
@@ -180,10 +191,17 @@ class Warden {
       refuse(statement.location, verb);
     const bool calls = statement.kind == Kind::kCall || statement.kind == Kind::kStart;
     const bool sets = statement.kind == Kind::kAssign || statement.kind == Kind::kRamp || statement.kind == Kind::kHold;
-    if (calls && !may_run(role_, *statement.action))
+    if (statement.action != nullptr && statement.action->taught) {
+      check_lesson(*statement.action);
+    } else if (calls && !may_run(role_, *statement.action)) {
       refuse(statement.location, fmt::format("run `{}`", statement.action->name));
+    }
     if (sets) check_target(statement);
-    if (statement.kind == Kind::kAs) check_actor(*statement.operands[0]);
+    if (statement.kind == Kind::kAs) check_actor(*statement.operands[0], "act as");
+    if (statement.kind == Kind::kTakeOver) check_actor(*statement.operands[0], "take over");
+    const bool orders =
+        statement.kind == Kind::kOrder || statement.kind == Kind::kStandingOrder || statement.kind == Kind::kDismiss;
+    if (orders && !may_do(role_, Kind::kOrder)) check_actor(*statement.operands[0], "give orders to");
     if (statement.kind == Kind::kAdd) check_addition(statement);
     if (statement.placement) {
       spot_of(*statement.placement, [&](const Expression& amount) {
@@ -191,7 +209,7 @@ class Warden {
         return 0.0;
       });
     }
-    if (statement.kind == Kind::kFor) check(statement.iteration, statement.location);
+    if (statement.kind == Kind::kFor || statement.kind == Kind::kEach) check(statement.iteration, statement.location);
     for (const ExpressionPtr& operand : std::span(statement.operands).subspan(sets ? 1 : 0)) {
       // The default of an argument is its author's.
       if (operand && (!calls || operand->location.file == statement.location.file)) check(*operand);
@@ -203,6 +221,7 @@ class Warden {
   const Namespaces& names_;
   std::optional<std::string> self_;
   std::set<const Function*> entered_;
+  std::set<const Action*> lessons_;
 };
 
 }  // namespace
@@ -233,6 +252,19 @@ bool sees_expression(const Role* role, const Program& program, const Expression&
   try {
     language::Warden(role, program, std::string(self)).check(expression);
     return true;
+  } catch (const language::Mistake&) {
+    return false;
+  }
+}
+
+bool may_run(const Role* role, const Action& action) {
+  if (!action.taught) {
+    return does_everything(role) || role->has(Role::Right::kDoActions) ||
+           std::ranges::count(role->actions, &action) > 0;
+  }
+  try {
+    language::Warden(role, *action.source.lock()->program, "").check_lesson(action);
+    return does_anything(role);
   } catch (const language::Mistake&) {
     return false;
   }

@@ -12,6 +12,7 @@ namespace isqs {
 
 struct Artwork;
 struct Member;
+struct Script;
 using Members = std::vector<std::shared_ptr<const Member>>;
 
 struct Landmark {
@@ -156,6 +157,19 @@ struct Action {
   Type result;
   Block body;     ///< Every `requires`, then every `prepare`, then the statements.
   Block ensures;  ///< Runs after the body, also after a `return`.
+
+  // Its clauses, which the blocks carry out.
+  const Definition* agent = nullptr;
+  std::vector<ExpressionPtr> requirements;
+  std::vector<ExpressionPtr> preparations;
+  std::vector<ExpressionPtr> results;
+  ExpressionPtr termination;
+  ExpressionPtr purpose;
+
+  // One that statements have defined. It has no rights of its own, and does only what its caller could.
+  bool taught = false;
+  bool waits = false;
+  std::weak_ptr<const Script> source;  ///< It keeps the action alive.
 };
 
 struct Namespaces;

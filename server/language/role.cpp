@@ -118,6 +118,7 @@ bool sees_action(const Role* role, std::string_view action, std::string_view run
   if (sees_everything(role)) return true;
   // What the scenario does by itself tells of the conditions that set it off.
   if (runner == "setup" || runner.empty()) return false;
+  if (action == kOrderName && (role->has(Right::kOrder) || runner == role->body)) return true;
   if (std::ranges::any_of(role->actions, [&](const Action* own) { return own->name == action; })) return true;
   return !role->secret_actions.contains(action) &&
          (role->has(Right::kSeeActions) || role->has(Right::kDoActions) || does_everything(role));
@@ -128,10 +129,6 @@ bool does_everything(const Role* role) { return role == nullptr || role->has(Rig
 bool does_anything(const Role* role) {
   return role == nullptr || !role->actions.empty() ||
          (!role->rights.empty() && *role->rights.begin() < Right::kSeeEverything);
-}
-
-bool may_run(const Role* role, const Action& action) {
-  return does_everything(role) || role->has(Right::kDoActions) || lists(role->actions, &action);
 }
 
 bool may_do(const Role* role, Statement::Kind verb) {
@@ -153,6 +150,8 @@ bool may_do(const Role* role, Statement::Kind verb) {
       return role->has(Right::kRestore) || role->has(Right::kAdd);
     case Statement::Kind::kRemove:
       return role->has(Right::kRemove);
+    case Statement::Kind::kOrder:
+      return role->has(Right::kOrder);
     default:
       return false;
   }

@@ -26,6 +26,7 @@ struct Role {
     kAdd,      ///< New parts.
     kRestore,  ///< Parts that were removed.
     kRemove,
+    kOrder,  ///< Others than its own body.
     kSeeEverything,
     kSeeSensors,
     kSeeInputs,
@@ -67,6 +68,8 @@ struct Role {
 };
 
 constexpr std::string_view kInstructor = "instructor";
+/// The name that an order has as a running action, and in events.
+constexpr std::string_view kOrderName = "order";
 
 /// The scenario's role of that name, or a built-in one. It is null for `instructor` and for no name. With a `body`, it
 /// is the copy that has that one, so whatever is given a role also knows who acts.
@@ -95,8 +98,9 @@ bool sees_expression(const Role* role, const Program& program, const Expression&
 
 bool does_everything(const Role* role);
 bool does_anything(const Role* role);
+/// One that was taught, it may run if it could have written it.
 bool may_run(const Role* role, const Action& action);
-/// For a structural statement; and for `kAssign`, `kRamp` and `kHold` of an input.
+/// For a structural statement; and for `kAssign`, `kRamp` and `kHold` of an input; and for `kOrder` to others.
 bool may_do(const Role* role, Statement::Kind verb);
 /// `question` is `state`, `why`, `why not`, `what if`, `next`, `how to`, `diagnose`, `equations` or `hint`.
 Result<void> may_ask(const Role* role, std::string_view question);

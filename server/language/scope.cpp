@@ -68,6 +68,9 @@ const std::vector<Branch>* find_mode(const Body& body, std::string_view name) {
 }
 
 ActionEntry* find_action(const Scope& scope, Word name) {
+  std::deque<ActionEntry>& taught = scope.checker->taught;
+  const auto has_name = [&](const ActionEntry& entry) { return entry.name.text == name.text; };
+  if (const auto found = std::find_if(taught.rbegin(), taught.rend(), has_name); found != taught.rend()) return &*found;
   if (scope.body != nullptr) {
     if (const auto found = scope.body->actions.find(name.text); found != scope.body->actions.end())
       return found->second;

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "language/check.hpp"
 #include "language/namespaces.hpp"
 
 namespace isqs::language {
@@ -35,7 +36,9 @@ struct Checker {
   explicit Checker(const Namespaces& namespaces) : names(namespaces) {}
 
   const Namespaces& names;
-  const Role* role = nullptr;  ///< Of whoever wrote the script.
+  const Role* role = nullptr;      ///< Of whoever wrote the script.
+  std::shared_ptr<Script> script;  ///< Null while a program is checked.
+  std::deque<ActionEntry> taught;  ///< Of two with one name, the later counts.
   Diagnostics diagnostics;
   std::unordered_set<std::string_view> lost_names;
   std::unordered_map<const MemberSyntax*, Declaration*> declarations;
@@ -78,10 +81,11 @@ struct Scope {
 
   // Among statements.
   ActionEntry* action = nullptr;
-  std::string_view instant_block;  ///< The kind of block that cannot wait, if this is in one.
-  Block* hoisted = nullptr;        ///< Where calls of actions in an expression go; null if it may have none.
-  Additions added;                 ///< What is known of added parts here, in place of what is known everywhere.
-  int branching = 0;               ///< How many blocks around this might not run.
+  const Definition* agent = nullptr;  ///< The type of `actor`, where that is known.
+  std::string_view instant_block;     ///< The kind of block that cannot wait, if this is in one.
+  Block* hoisted = nullptr;           ///< Where calls of actions in an expression go; null if it may have none.
+  Additions added;                    ///< What is known of added parts here, in place of what is known everywhere.
+  int branching = 0;                  ///< How many blocks around this might not run.
   bool sees_additions = false;
 };
 

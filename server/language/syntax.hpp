@@ -86,13 +86,14 @@ struct InstanceSyntax {
   std::shared_ptr<const PlacementSyntax> placement;
 };
 
+struct RoutineSyntax;
 struct StatementSyntax;
 using BlockSyntax = std::vector<StatementSyntax>;
 
 /// Terms and blocks are in the order that `Statement` gives them. A call is one term.
 struct StatementSyntax {
   /// What stands only at the top of an action. `prepare` is a `kIf`, and `requires` and `ensures` are a `kAssert`.
-  enum class Clause : std::uint8_t { kNone, kSays, kRequires, kPrepare, kEnsures };
+  enum class Clause : std::uint8_t { kNone, kSays, kRequires, kPrepare, kEnsures, kAgent, kUntil, kPurpose };
 
   Statement::Kind kind = Statement::Kind::kBlock;
   Clause clause = Clause::kNone;
@@ -104,6 +105,8 @@ struct StatementSyntax {
   bool damaged = false;  ///< Stands in for a statement with a syntax error.
   Declarator declared;   ///< By `let` or `add`.
   InstanceSyntax instance;
+  BlockSyntax work;  ///< Of an order, whose terms are the agent, the priority, perhaps a loop, and perhaps a condition.
+  std::shared_ptr<const RoutineSyntax> lesson;
 };
 
 struct MemberSyntax {

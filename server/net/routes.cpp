@@ -22,6 +22,8 @@ using Respond = std::function<void(HttpResponse)>;
 
 constexpr std::string_view kServicePath = "/isqs.v1.Simulator/";
 constexpr std::string_view kSessionsPath = "/sessions/";
+constexpr std::string_view kScenariosPath = "/scenarios/";
+constexpr std::string_view kPicturePage = "/schematic.svg";
 constexpr std::string_view kJson = "application/json";
 constexpr std::string_view kBinary = "application/proto";
 constexpr std::string_view kHtml = "text/html; charset=utf-8";
@@ -117,6 +119,12 @@ Job call(Sessions& sessions, std::string_view name, const HttpRequest& http, con
   });
 }
 
+Reply<std::string> as_picture(const Respond& respond) {
+  return [respond](Result<std::string> svg) {
+    respond(svg ? response_of("image/svg+xml", std::move(*svg)) : failure(svg.error()));
+  };
+}
+
 /// `path` is `ID/PAGE`.
 void show_session(Sessions& sessions, std::string_view path, std::string_view query, const Respond& respond) {
   const std::string id = percent_decoded(path.substr(0, path.find('/')));
@@ -130,11 +138,7 @@ void show_session(Sessions& sessions, std::string_view path, std::string_view qu
       respond(debrief ? response_of(kHtml, std::move(*debrief->mutable_html())) : failure(debrief.error()));
     });
   }
-  if (page == "/schematic.svg") {
-    return sessions.picture(id, role, [respond](Result<std::string> svg) {
-      respond(svg ? response_of("image/svg+xml", std::move(*svg)) : failure(svg.error()));
-    });
-  }
+  if (page == kPicturePage) return sessions.picture(id, role, as_picture(respond));
   respond(failure({Reason::kUnknownName, "a session has the pages `debrief` and `schematic.svg`"}));
 }
 
@@ -191,6 +195,9 @@ Job route(Sessions& sessions, const HttpRequest& request, const Respond& respond
   } else if (path.starts_with(kSessionsPath)) {
     show_session(sessions, path.substr(kSessionsPath.size()), target.substr(std::min(path.size() + 1, target.size())),
                  respond);
+  } else if (path.starts_with(kScenariosPath) && path.ends_with(kPicturePage)) {
+    const std::string_view rest = path.substr(kScenariosPath.size());
+    sessions.scenario_picture(percent_decoded(rest.substr(0, rest.rfind('/'))), as_picture(respond));
   } else {
     respond(viewer_file(path));
   }

@@ -4,7 +4,9 @@
 #include <charconv>
 #include <string_view>
 
+#include "actions/sight.hpp"
 #include "formats/bundle.hpp"
+#include "schematic/schematic.hpp"
 #include "session/blueprint.hpp"
 
 namespace isqs {
@@ -85,6 +87,15 @@ v1::CheckSourceResponse check_source(const v1::Source& source) {
   const Result<Simulation> simulation = blueprint ? blueprint->build() : blueprint.error();
   if (!simulation) add_mistakes(simulation.error().message, response);
   return response;
+}
+
+Result<std::string> picture_of(const std::string& scenario) {
+  const Result<Model> model = load_bundled_model(scenario);
+  if (!model) return model.error();
+  const Result<Simulation> plant = Simulation::create(model->program, {});
+  if (!plant) return plant.error();
+  const Role* observer = *find_role(*model->program, "observer");
+  return schematic::to_svg(schematic::draw(*schematic::lay_out(*plant), *plant, observer), *plant, observer);
 }
 
 }  // namespace isqs

@@ -83,14 +83,25 @@ std::optional<double> constant(const ExpressionPtr& expression) {
   return std::nullopt;
 }
 
+std::string text_seen(const ExpressionPtr& expression, const Program& program, const Role* role) {
+  if (!expression) return {};
+  return std::string(sees_expression(role, program, *expression, "") ? source_text(expression->location) : "...");
+}
+
+void add_sub_actions(const Block& block, const Role* role, v1::ActionDefinition& message) {
+  for (const Statement& statement : block) {
+    const Action* called = statement.action;
+    if (called != nullptr && may_run(role, *called) && std::ranges::count(message.sub_actions(), called->name) == 0)
+      message.add_sub_actions(called->name);
+    for (const Block& inner : statement.blocks) add_sub_actions(inner, role, message);
+  }
+}
+
 v1::ActionDefinition::Parameter describe(const Parameter& parameter, const Program& program, const Role* role) {
   v1::ActionDefinition::Parameter message;
   message.set_name(parameter.name);
   *message.mutable_type() = to_message(parameter.type);
-  if (const ExpressionPtr& fallback = parameter.fallback) {
-    const bool seen = sees_expression(role, program, *fallback, "");
-    message.set_default_expression(std::string(seen ? source_text(fallback->location) : "..."));
-  }
+  message.set_default_expression(text_seen(parameter.fallback, program, role));
   if (const auto low = constant(parameter.low)) message.set_low(*low);
   if (const auto high = constant(parameter.high)) message.set_high(*high);
   return message;
@@ -103,6 +114,14 @@ v1::ActionDefinition describe(const Action& action, const Program& program, cons
   append(message.mutable_phrases(), action.phrases);
   for (const Parameter& parameter : action.parameters) *message.add_parameters() = describe(parameter, program, role);
   if (action.returns) *message.mutable_result() = to_message(action.result);
+  if (action.agent != nullptr) message.set_agent(action.agent->name);
+  for (const ExpressionPtr& one : action.requirements) message.add_requirements(text_seen(one, program, role));
+  for (const ExpressionPtr& one : action.preparations) message.add_preparations(text_seen(one, program, role));
+  for (const ExpressionPtr& one : action.results) message.add_results(text_seen(one, program, role));
+  message.set_termination(text_seen(action.termination, program, role));
+  message.set_purpose(text_seen(action.purpose, program, role));
+  add_sub_actions(action.body, role, message);
+  message.set_taught(action.taught);
   return message;
 }
 
@@ -120,7 +139,8 @@ v1::RoleDefinition describe(const Role* role, const std::shared_ptr<const Progra
                                    {Verb::kReconnect, "reconnect"},
                                    {Verb::kAdd, "add"},
                                    {Verb::kRestore, "restore"},
-                                   {Verb::kRemove, "remove"}}) {
+                                   {Verb::kRemove, "remove"},
+                                   {Verb::kOrder, "order"}}) {
     if (may_do(role, verb)) message.add_does(word);
   }
   if (!program->scenario->script.empty() && may_demonstrate(role, program)) message.add_does("demonstrate");
@@ -185,9 +205,8 @@ v1::Description describe(const Simulation& simulation, const Role* role) {
   v1::Description message;
   for (const PartInfo& part : parts_seen_by(role, simulation)) *message.add_parts() = describe(part);
   const Program& program = *simulation.program();
-  for (const Action* action : program.vocabulary) {
-    if (may_run(role, *action)) *message.add_actions() = describe(*action, program, role);
-  }
+  for (const Action* action : vocabulary_of(role, simulation))
+    *message.add_actions() = describe(*action, program, role);
   for (const GoalInfo& goal : goals_seen_by(role, simulation)) *message.add_goals() = to_message(goal);
   *message.add_roles() = describe(nullptr, simulation.program());
   for (const auto& other : program.roles) {

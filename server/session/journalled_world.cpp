@@ -105,8 +105,7 @@ Result<ActionId> JournalledWorld::start(const std::string& statements, const std
 }
 
 Result<ActionId> JournalledWorld::start(const JournalEntry& entry, const Role* role) {
-  const auto script =
-      check_statements(simulation_.program(), {entry.source, entry.text}, simulation_.added_parts(), role);
+  const auto script = simulation_.check({entry.source, entry.text}, role);
   if (!script) return script.error();
   JournalEntry embodied = entry;
   embodied.text = for_replay(**script).text;
@@ -142,7 +141,7 @@ bool JournalledWorld::knows_of(const Role* role, const ActionInfo& action) const
   if (sees_everything(role)) return true;
   if (!action.name.empty()) return sees_action(role, action.name, action.runner);
   const auto origin = origins_.find(action.id);
-  return origin != origins_.end() && origin->second.role == role;
+  return origin != origins_.end() && name_of(origin->second.role) == name_of(role);
 }
 
 Result<void> JournalledWorld::cancel(ActionId id) {
@@ -163,7 +162,7 @@ Result<void> JournalledWorld::release(const std::string& runner) {
   // Callers go first, and take with them those that they wait for.
   std::ranges::sort(actions, {}, &ActionInfo::id);
   for (const ActionInfo& action : actions) {
-    if (action.runner != runner) continue;
+    if (action.runner != runner || action.ordered) continue;
     if (auto cancelled = cancel(action.id); !cancelled && cancelled.error().reason == Reason::kStorage) {
       return cancelled;
     }
@@ -189,10 +188,9 @@ bool JournalledWorld::running(ActionId id) const {
 const Type* JournalledWorld::result_type(const ActionInfo& action, const Role* role) const {
   if (const auto origin = origins_.find(action.id); origin != origins_.end())
     return origin->second.result ? &*origin->second.result : nullptr;
-  const auto& vocabulary = simulation_.program()->vocabulary;
+  const auto vocabulary = vocabulary_of(sees_everything(role) ? nullptr : role, simulation_);
   const auto named = std::ranges::find(vocabulary, action.name, &Action::name);
-  if (named == vocabulary.end() || !(*named)->returns) return nullptr;
-  return sees_everything(role) || may_run(role, **named) ? &(*named)->result : nullptr;
+  return named != vocabulary.end() && (*named)->returns ? &(*named)->result : nullptr;
 }
 
 double JournalledWorld::approach(double until) {
@@ -215,6 +213,12 @@ v1::Frame JournalledWorld::frame(const Role* role, const v1::Selection& selectio
   listed.Swap(frame.mutable_actions());
   for (const v1::Action& bare : listed) {
     if (auto whole = action(bare.id(), role)) *frame.add_actions() = std::move(*whole);
+  }
+  if (std::ranges::none_of(frame.actions(), &v1::Action::has_order)) return frame;
+  // When one order comes or goes, the turn of others may too.
+  for (const ActionInfo& other : simulation_.running_actions()) {
+    if (!other.order || std::ranges::count(listed, other.id, &v1::Action::id) > 0) continue;
+    if (auto whole = action(other.id, role)) *frame.add_actions() = std::move(*whole);
   }
   return frame;
 }

@@ -25,6 +25,7 @@ Code code_of(Reason reason) {
     case Reason::kInvalidArgument:
     case Reason::kNotAssignable:
     case Reason::kImpossibleConnection:
+    case Reason::kUnclear:
       return Code::kInvalidArgument;
     case Reason::kUnknownName:
     case Reason::kSessionNotFound:
@@ -205,6 +206,12 @@ v1::Action to_message(const ActionInfo& action, const Type* result) {
   message.set_runner(action.runner);
   message.set_state(to_message(action.state));
   message.set_started(action.started);
+  if (const std::optional<OrderInfo>& order = action.order) {
+    message.set_statements(order->text);
+    message.mutable_order()->set_priority(order->priority);
+    message.mutable_order()->set_standing(order->standing);
+    message.mutable_order()->set_waiting(order->waiting && action.state == ActionState::kRunning);
+  }
   if (action.state == ActionState::kRunning) return message;
   message.set_ended(action.ended);
   if (action.state != ActionState::kDone) {

@@ -31,7 +31,9 @@ Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, cons
 
   std::set<std::string> taken = {kAnonymous, "setup"};
   for (const auto& [id, member] : members_) taken.insert(member.participant.name());
-  for (const ActionInfo& action : simulation.running_actions()) taken.insert(action.runner);
+  for (const ActionInfo& action : simulation.running_actions()) {
+    if (!action.ordered) taken.insert(action.runner);
+  }
   std::string name = wanted;
   for (int number = 2; taken.contains(name) || name.ends_with(kDetached); ++number)
     name = fmt::format("{} {}", wanted, number);

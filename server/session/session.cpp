@@ -137,6 +137,10 @@ Result<ActionId> Session::start_action(const v1::ActRequest& request) {
   if (request.operational().has_demonstrate()) return world_->start_demonstration(runner, role);
   Result<std::string> text = Error{Reason::kInvalidArgument, "the request holds no action"};
   if (request.has_statements()) text = request.statements();
+  if (request.has_instruction()) {
+    text =
+        english::understand(request.instruction(), world_->simulation(), role, discourses_[request.participant_id()]);
+  }
   if (request.has_operational()) text = statement_text(world_->simulation(), request.operational(), role);
   if (request.has_structural()) text = statement_text(world_->simulation(), request.structural(), role);
   if (!text) return text.error();
@@ -330,6 +334,7 @@ Result<void> Session::dismiss(const v1::Participant& participant, bool keep_acti
   }
   clock_.unseat(participant.id());
   roster_.remove(participant.id());
+  discourses_.erase(participant.id());
   ++comings_and_goings_;
   world_->add_news();
   spdlog::info("session {}: {} has gone", identity_.id(), quote(participant.name()));

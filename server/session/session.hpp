@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "english/understand.hpp"
 #include "isqs/v1/simulator.pb.h"
 #include "schematic/schematic.hpp"
 #include "session/clock.hpp"
@@ -155,6 +156,7 @@ class Session : public std::enable_shared_from_this<Session> {
   Roster roster_;
   FirstAnswers first_answers_;
   std::shared_ptr<const schematic::Arrangement> arrangement_;  ///< Once somebody has asked for a schematic.
+  std::map<std::string, english::Discourse> discourses_;       ///< By participant.
 
   std::map<Ticket, OpenCall> calls_;
   std::map<Ticket, Wait> waits_;

@@ -297,6 +297,10 @@ void Sessions::picture(const std::string& id, const std::string& role, Reply<std
   read_trace(id, std::move(reply), [this, id, role] { return reviews_.picture(id, role); }, Length::kLong);
 }
 
+void Sessions::scenario_picture(const std::string& name, Reply<std::string> reply) {
+  in_background(std::move(reply), [name] { return picture_of(name); }, Length::kLong);
+}
+
 void Sessions::shut_down() {
   reviews_.stop();
   Running sessions;

@@ -39,6 +39,7 @@ class Sessions {
   void debrief(const v1::GetDebriefRequest& request, Reply<v1::Debrief> reply);
   /// The schematic as it stands, in SVG.
   void picture(const std::string& id, const std::string& role, Reply<std::string> reply);
+  void scenario_picture(const std::string& name, Reply<std::string> reply);
 
   /// Ends every session, and waits until their traces are closed. No more are made.
   void shut_down();

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "actions/sight.hpp"
 #include "session/conditions.hpp"
 #include "session/path.hpp"
 
@@ -145,9 +146,9 @@ void write_hold(Writer& writer, const v1::OperationalAction::Hold& hold) {
   if (hold.has_within()) writer.words(" within ").span(hold.within());
 }
 
-void write_call(Writer& writer, const Program& program, const v1::OperationalAction::Call& call) {
-  const auto found = std::ranges::find(program.vocabulary, call.action(), &Action::name);
-  if (found == program.vocabulary.end()) {
+void write_call(Writer& writer, const std::vector<const Action*>& vocabulary, const v1::OperationalAction::Call& call) {
+  const auto found = std::ranges::find(vocabulary, call.action(), &Action::name);
+  if (found == vocabulary.end()) {
     writer.refuse({Reason::kUnknownName, "there is no action " + quote(call.action())});
     return;
   }
@@ -192,7 +193,7 @@ Result<std::string> statement_text(const Simulation& simulation, const v1::Opera
       write_hold(writer, action.hold());
       break;
     case v1::OperationalAction::kCall:
-      write_call(writer, *simulation.program(), action.call());
+      write_call(writer, vocabulary_of(nullptr, simulation), action.call());
       break;
     case v1::OperationalAction::kDemonstrate:
     case v1::OperationalAction::KIND_NOT_SET:

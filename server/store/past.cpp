@@ -49,7 +49,7 @@ Result<void> obey(Simulation& simulation, const JournalEntry& entry) {
   } else if (entry.kind == JournalEntry::Kind::kDemonstration) {
     simulation.start_demonstration(entry.runner);
   } else {
-    const auto script = check_statements(simulation.program(), {entry.source, entry.text}, simulation.added_parts());
+    const auto script = simulation.check({entry.source, entry.text});
     if (!script) return script.error();
     simulation.start(*script, entry.runner);
   }

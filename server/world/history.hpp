@@ -19,6 +19,7 @@ struct Call {
   const Action* action = nullptr;
   double time = 0;
   std::shared_ptr<const Call> caller;
+  std::shared_ptr<const Script> source;  ///< Keeps a taught action alive.
 };
 
 /// A cell as a condition found it.

@@ -27,12 +27,15 @@ struct Notice {
   std::vector<Value> subjects;
 };
 
-/// An action that a `start` in an atomic block asks for, once the block has stood.
+/// An action or order that a statement in an atomic block asks for, once the block has stood.
 struct Launch {
   const Action* action = nullptr;
   std::vector<Value> arguments;
   std::string runner;
   double actor = 0;
+  const Statement* order = nullptr;  ///< Or a dismissal. The `actor` is its agent.
+  std::shared_ptr<const Frame> frame;
+  double priority = 0;
 };
 
 /// What is left to do before the world is settled, and its few lone values. A mark keeps a copy.

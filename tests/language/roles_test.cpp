@@ -128,7 +128,7 @@ TEST_CASE("a mistake in a role, a score or a finish is named") {
   check_refused(scenario("role r { sees sensor }"), "Did you mean `sensors`?");
   check_refused(scenario("tank: Tank; role r { sees tank.levl }"), "has no member `levl`");
   check_refused(scenario("role r { asks how come }"), "`how come` is not a question");
-  check_refused(scenario("role r { may fly }"), "`does`, `sees` or `asks`");
+  check_refused(scenario("role r { may fly }"), "`does`, `sees`, `asks` or `plays`");
   check_refused(scenario("role r { }; role r { }"), "already has a role `r`");
   check_refused(scenario("role instructor { }"), "is built in");
   check_refused("part P { role r { } }", "not a scenario");

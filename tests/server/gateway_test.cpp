@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Web, "every unary method of the service is there over HTTP") {
 TEST_CASE_FIXTURE(Web, "a bad call gets its reason, and the server goes on") {
   const std::string id = lab().id();
   CHECK(call("GetSession", {{"sessionId", "none"}}, 404)["reason"] == "SESSION_NOT_FOUND");
-  CHECK(call("Act", {{"sessionId", id}, {"statements", "basin.inflow := -1"}}, 400)["reason"] == "OUT_OF_RANGE");
+  CHECK(call("Act", {{"sessionId", id}, {"statements", "basin.inflow := -1 L/s"}}, 400)["reason"] == "OUT_OF_RANGE");
   CHECK(call("Advance", {{"sessionId", id}, {"duration", "NaN"}}, 400)["reason"] == "INVALID_ARGUMENT");
   CHECK(call("Explode", json::object(), 404)["reason"] == "UNKNOWN_NAME");
   CHECK(json::parse(ask(call_of("Act", "{\"sessionId\": \xFF")).body)["reason"] == "INVALID_ARGUMENT");

@@ -1,0 +1,1 @@
+isqs_library(english isqs_actions)

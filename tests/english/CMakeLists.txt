@@ -1,0 +1,1 @@
+isqs_test(english isqs_english isqs_formats)
