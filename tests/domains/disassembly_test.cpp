@@ -68,7 +68,7 @@ TEST_CASE("every part can be added loose, run, removed and put back") {
   }
   REQUIRE(parts.size() > 100);
   parts.erase("TableSignal");  // It has no default table.
-  Rig rig{"fluid_power", ""};
+  Rig rig{"crew", ""};
   for (const std::string& part : parts) {
     rig.run("add it: " + part + "; wait 50 ms; remove it; wait 50 ms; add it; wait 50 ms; remove it");
   }
