@@ -25,7 +25,7 @@ footer { margin-top: 20px; font-size: 13px }
 .tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; margin-top: 20px }
 .tile { padding: 12px 16px }
 .tile span { color: var(--soft); font-size: 13px }
-.tile b { display: block; font-size: 24px }
+.tile b { display: block; font-size: 21px; white-space: nowrap }
 .reason { margin-top: 12px; font-size: 17px }
 table { width: 100%; border-collapse: collapse }
 th { font-size: 13px; font-weight: 500; text-align: left }

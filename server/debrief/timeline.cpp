@@ -55,15 +55,31 @@ std::optional<Entry> entry_of(const Event& event) {
   }
 }
 
+/// Without the `as ann { ... }` that the journal puts round what a participant with a body sends.
+std::string_view as_typed(const JournalEntry& deed) {
+  const std::string_view text = trimmed(deed.text);
+  const std::size_t open = text.find('{');
+  if (!text.starts_with("as ") || open == std::string_view::npos || !text.ends_with('}')) return text;
+  const std::string_view inner = text.substr(open + 1, text.size() - open - 2);
+  return inner.find('}') < inner.find('{') ? text : trimmed(inner);
+}
+
+/// With the body, if it had one.
+std::string doer_of(const JournalEntry& deed) {
+  const std::string_view text = trimmed(deed.text);
+  const std::string_view body = as_typed(deed) == text ? "none" : trimmed(text.substr(2, text.find('{') - 2));
+  return body == "none" || body == deed.runner ? deed.runner : fmt::format("{} as {}", deed.runner, body);
+}
+
 std::string text_of(const JournalEntry& deed) {
   if (deed.kind == JournalEntry::Kind::kDemonstration) return "the demonstration";
   if (deed.kind == JournalEntry::Kind::kCancel) return fmt::format("cancel action {}", deed.action);
-  return std::string(trimmed(deed.text));
+  return std::string(as_typed(deed));
 }
 
 /// What a lone assignment sets; otherwise empty.
 std::string_view target_of(const JournalEntry& deed) {
-  const std::string_view text = trimmed(deed.text);
+  const std::string_view text = as_typed(deed);
   const std::size_t sign = text.find(":=");
   const bool alone = sign != std::string_view::npos && text.find_first_of(";\n{") == std::string_view::npos;
   return alone ? text.substr(0, sign) : std::string_view();
@@ -98,7 +114,7 @@ void Timeline::tell_deeds(double until) {
     }
     last_deed_ = &deed;
     last_deed_at_ = entries_.size();
-    keep({deed.time, Kind::kDeed, deed.runner, text_of(deed)});
+    keep({deed.time, Kind::kDeed, doer_of(deed), text_of(deed)});
   }
 }
 

@@ -224,6 +224,7 @@ std::optional<std::string> as_answer(std::string_view text, const Lexicon& lexic
   Tokens answer = tokens;
   take(answer, {"i mean"});
   take_last(answer, {".", "!"});
+  if (answer.size() > 1) take_last(answer, {"one"});
   if (answer.empty()) return std::nullopt;
   const auto is_in_phrase = [&](const Phrase& phrase) { return stem(phrase.pieces[0].word) == stem(answer[0].word); };
   if (std::ranges::any_of(lexicon.phrases(), is_in_phrase) && lexicon.called(answer, nullptr).empty())
