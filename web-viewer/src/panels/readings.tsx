@@ -1,7 +1,8 @@
 import { ChartLine } from "lucide-preact";
 import type { Variable } from "#proto/world";
+import type { Plant } from "../plant/plant";
 import { isScalar } from "../plant/quantities";
-import { capital } from "../plant/words";
+import { capital, firstSentence } from "../plant/words";
 import { useVisit } from "../station/context";
 import { IconButton } from "../widgets/buttons";
 import { Why } from "./why";
@@ -27,13 +28,19 @@ export function ValueTools({ variable: { path, type } }: { variable: Variable })
   );
 }
 
+/** A symbol such as `q` tells a trainee nothing, so its doc comment stands for it. */
+function rowName({ path, doc }: Variable, plant: Plant): string {
+  const name = plant.shortName(path);
+  return /^\p{L}( |$)/u.test(name) && doc ? firstSentence(doc).replace(/^The |`|\.$/g, "") : name;
+}
+
 export function Readings({ variables }: { variables: Variable[] }) {
   const { plant } = useVisit().world;
   return (
     <ul class="readings">
       {variables.map((variable) => (
         <li key={variable.path} data-variable={variable.path}>
-          <span title={variable.doc}>{capital(plant.shortName(variable.path))}</span>
+          <span title={variable.doc}>{capital(rowName(variable, plant))}</span>
           <strong>
             <Shown path={variable.path} />
           </strong>

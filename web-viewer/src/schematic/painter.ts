@@ -1,4 +1,4 @@
-import type { Binding } from "#proto/schematic";
+import { Binding_Effect, type Binding } from "#proto/schematic";
 import type { World } from "../session/world";
 import { amountOf, drawSymbol, font, isMoving, prepare, turn, type Paints, type Subject } from "./brush";
 import { distance, origin, within, type Placed, type Point, type Scene } from "./scene";
@@ -8,6 +8,7 @@ const captionSize = 11;
 /** In pixels of the screen. */
 const largestCaption = 14;
 const crossingGap = 7;
+const shareSteps = 1000;
 const arrowSpacing = 26;
 const courseWidth = 2;
 
@@ -16,6 +17,9 @@ interface Current {
   flow: Binding;
   paint: string;
   width: number;
+  /** As of the last frame that was drawn. */
+  rate: number;
+  travel: number;
 }
 
 function trace(context: CanvasRenderingContext2D, points: Point[]) {
@@ -31,6 +35,8 @@ export class Painter {
   private readonly moving: Placed[] = [];
   private readonly currents: Current[] = [];
   private readonly subjects = new Map<string, Subject>();
+  private stillLooks: (boolean | number | string)[] = [];
+  private ratedAt = -1;
   private elapsed = 0;
   /** Whether anything was in motion when the upper canvas was last drawn. */
   inMotion = false;
@@ -43,10 +49,11 @@ export class Painter {
     for (const placed of scene.figures.values()) {
       (isMoving(placed.symbol) ? this.moving : this.still).push(placed);
       const { course: points, flow } = placed.figure;
-      if (flow) this.currents.push({ points, flow, paint: "water", width: courseWidth });
+      if (flow) this.currents.push({ points, flow, paint: "water", width: courseWidth, rate: 0, travel: 0 });
     }
     for (const { runs, stroke: paint, width } of scene.schematic.wires) {
-      for (const { points, flow } of runs) if (flow) this.currents.push({ points, flow, paint, width });
+      for (const { points, flow } of runs)
+        if (flow) this.currents.push({ points, flow, paint, width, rate: 0, travel: 0 });
     }
     this.currents.sort((a, b) => a.paint.localeCompare(b.paint));
   }
@@ -57,6 +64,26 @@ export class Painter {
     this.drawWires(context, view);
     this.drawFigures(context, view, this.still);
     this.drawCaptions(context, view);
+  }
+
+  /** Whether the lower canvas would look any different than when this was last asked, in the same view. */
+  stillHasChanged(): boolean {
+    const before = this.stillLooks;
+    const looks: typeof before = (this.stillLooks = []);
+    for (const { figure } of this.scene.figures.values()) looks.push(this.world.isPresent(figure.part));
+    for (const { figure, symbol } of this.still) {
+      const subject = this.subject(figure.part);
+      for (const { bindings } of symbol.shapes) {
+        for (const binding of bindings) {
+          looks.push(
+            binding.effect === Binding_Effect.TEXT
+              ? subject.text(binding)
+              : Math.round(subject.share(binding) * shareSteps),
+          );
+        }
+      }
+    }
+    return looks.some((look, index) => look !== before[index]);
   }
 
   /** `elapsed` is the seconds by which spins and flows go on. */
@@ -127,13 +154,19 @@ export class Painter {
   private drawCurrents(context: CanvasRenderingContext2D, view: View) {
     const size = Math.max(view.size, this.scene.schematic.map ? 0.6 / view.scale : 0);
     const subject = this.subject("");
-    for (const { points, flow, paint, width } of this.currents) {
-      const rate = amountOf(flow, subject.share(flow));
+    const frame = this.world.frames.peek();
+    if (frame !== this.ratedAt) for (const one of this.currents) one.rate = amountOf(one.flow, subject.share(one.flow));
+    this.ratedAt = frame;
+    let inUse = "";
+    for (const current of this.currents) {
+      const { points, paint, width, rate } = current;
       if (Math.abs(rate) < 1) continue;
+      this.inMotion = true;
+      current.travel += rate * this.elapsed;
       const [spacing, half] = [arrowSpacing * size, (width / 2 + 2.2) * size];
       const length = Math.sign(rate) * half;
-      let next = (((subject.travel(flow, rate) % arrowSpacing) + arrowSpacing) % arrowSpacing) * size;
-      context.fillStyle = this.paints(paint);
+      let next = (((current.travel % arrowSpacing) + arrowSpacing) % arrowSpacing) * size;
+      if (paint !== inUse) context.fillStyle = this.paints((inUse = paint));
       points.forEach((to, index) => {
         const from = points[index - 1] ?? to;
         const reach = distance(from, to);

@@ -44,16 +44,16 @@ export function Picture({ scene, world, viewport, animated }: Props) {
   useEffect(() => {
     const painter = new Painter(scene, world, paintsOf(document.documentElement));
     const restMs = scene.figures.size > mostRedrawn ? largeRestMs : 0;
-    let [request, drawnAt, changed] = [0, 0, true];
+    let [request, drawnAt, changed, stale] = [0, 0, true, true];
     let still = { at: -Infinity, view: viewport.view.peek() };
 
     const draw = (now: number) => {
       const view = viewport.view.peek();
       const moves = isAnimated.current && !calm.matches;
       if (changed && now - still.at >= restMs) {
-        const context = contextOf(lower.current, view);
+        const context = (painter.stillHasChanged() || view !== still.view || stale) && contextOf(lower.current, view);
         if (context) painter.drawStill(context, view);
-        [still, changed] = [{ at: now, view }, false];
+        [still, changed, stale] = [{ at: now, view }, false, false];
       }
       if (lower.current) lower.current.style.transform = shift(still.view, view);
       const moving = contextOf(upper.current, view);
@@ -69,7 +69,10 @@ export function Picture({ scene, world, viewport, animated }: Props) {
       void [world.frames.value, viewport.view.value];
       wake.current();
     });
-    void document.fonts.load(font(11)).then(() => wake.current());
+    void document.fonts.load(font(11)).then(() => {
+      stale = true;
+      wake.current();
+    });
     return () => {
       stop();
       cancelAnimationFrame(request);
