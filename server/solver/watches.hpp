@@ -74,7 +74,7 @@ class Watches {
   double derivative(int watch, int order) const;
   bool hides_hop(int watch, const Radau& radau) const;
   void touch(int watch, const Radau& radau);
-  void decide_sign(int watch, const Radau& radau, const std::function<const Tangents&()>& tangents);
+  void decide_sign(int i, const Radau& radau, const std::function<const Tangents&()>& tangents);
   SparseVector gradient(int watch) const;
   SparseVector responses(int watch, const Tangents& tangents) const;
   bool follow_twin(int watch, bool was_twin, const std::function<const Tangents&()>& tangents);
