@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "english/reader.hpp"
 #include "language/edit_distance.hpp"
@@ -63,6 +64,7 @@ Meanings Reader::clause(Tokens tokens, Setting setting) {
   Meanings found;
   for (const Phrase& phrase : lexicon_.phrases()) match(phrase, tokens, setting, found);
   if (found.empty()) found = built_in(tokens, setting);
+  if (found.empty()) found = edit(tokens, setting);
   if (found.empty() && (!doubt_ || doubt_->depth == Depth::kNoPhrase))
     wonder(Depth::kNoPhrase, tokens, nearest_phrases(tokens));
   return found;
@@ -123,7 +125,7 @@ Meanings Reader::calls(const Phrase& phrase, const std::vector<Tokens>& slots, c
       const Tokens last = slots[index].last(1);
       const Tokens rest = slots[index].first(slots[index].size() - 1);
       if (!last[0].word.ends_with("ly") || value(rest, parameter.type, meaning.after).empty()) return {};
-      return wonder(Depth::kMisfit, last, fmt::format("I cannot {} {}.", for_people(phrase), quoted(last)));
+      return wonder(Depth::kMisfit, last, fmt::format("{} cannot be done {}.", for_people(phrase), quoted(last)));
     }
     if (values[0].items.size() * meaning.items.size() > kMostCalls)
       return wonder(Depth::kMisfit, slots[index], "That is too many at once.");
@@ -171,9 +173,53 @@ Meanings Reader::built_in(Tokens tokens, const Setting& setting) {
   return found;
 }
 
+Meanings Reader::edit(Tokens tokens, const Setting& setting) {
+  using Kind = Statement::Kind;
+  struct Form {
+    std::string_view before;
+    std::string_view after;
+    Kind verb;
+    std::string_view statement;
+  };
+  static constexpr auto kForms = std::to_array<Form>({
+      {"disconnect", "", Kind::kDisconnect, "disconnect {}"},
+      {"reconnect", "", Kind::kReconnect, "reconnect {}"},
+      {"remove", "", Kind::kRemove, "remove {}"},
+      {"take", "out", Kind::kRemove, "remove {}"},
+      {"put", "back", Kind::kRestore, "add {}"},
+      {"turn", "on", Kind::kAssign, "{}.on := true"},
+      {"turn", "off", Kind::kAssign, "{}.on := false"},
+      {"switch", "on", Kind::kAssign, "{}.on := true"},
+      {"switch", "off", Kind::kAssign, "{}.on := false"},
+  });
+  for (const Form& form : kForms) {
+    Tokens name = tokens;
+    if (!may_do(lexicon_.role(), form.verb) || !take(name, {form.before})) continue;
+    if (!form.after.empty() && !take(name, {form.after}) && !take_last(name, {form.after})) continue;
+    Meanings found = things(name, nullptr, setting);
+    for (Meaning& meaning : found) {
+      for (std::string& item : meaning.items) item = fmt::format(fmt::runtime(form.statement), item);
+    }
+    const auto is_sound = [&](const std::string& item) {
+      return static_cast<bool>(lexicon_.simulation().check({"instruction", item}, lexicon_.role()));
+    };
+    std::erase_if(found, [&](const Meaning& meaning) { return !std::ranges::all_of(meaning.items, is_sound); });
+    return found;
+  }
+  return {};
+}
+
 std::string Reader::nearest_phrases(Tokens tokens) const {
   std::vector<std::pair<double, const Phrase*>> ranked;
-  for (const Phrase& phrase : lexicon_.phrases()) ranked.emplace_back(-likeness(phrase, tokens), &phrase);
+  const auto can_be_filled = [&](const Parameter& parameter) {
+    const Definition* type = parameter.type.definition;
+    return type == nullptr || parameter.fallback ||
+           std::ranges::any_of(lexicon_.things(), [&](const Thing& thing) { return is_a(thing.type, type); });
+  };
+  for (const Phrase& phrase : lexicon_.phrases()) {
+    if (std::ranges::all_of(phrase.action->parameters, can_be_filled))
+      ranked.emplace_back(-likeness(phrase, tokens), &phrase);
+  }
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
   const bool any_near = !ranked.empty() && ranked.front().first < 0;
   std::vector<std::string> offers;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -79,6 +80,7 @@ class Reader {
                     const std::function<void()>& on_match);
   Meanings calls(const Phrase& phrase, const std::vector<Tokens>& slots, const Setting& setting);
   Meanings built_in(Tokens tokens, const Setting& setting);
+  Meanings edit(Tokens tokens, const Setting& setting);
   std::string nearest_phrases(Tokens tokens) const;
 
   Meanings predication(Tokens subject, Tokens predicate, const Setting& setting);

@@ -136,6 +136,12 @@ class Listener {
     const auto read = [&](Tokens trigger, Tokens work) {
       Setting ranging = setting;
       ranging.may_range = true;
+      // "Fill the glass when it is empty" has its pronoun in the condition.
+      if (const Meanings ahead = work.data() < trigger.data() ? Reader(reader).sequence(work, setting) : Meanings();
+          !ahead.empty()) {
+        ranging.mentions = ahead[0].after.mentions;
+        ranging.clause = ahead[0].after.clause;
+      }
       for (Meaning& condition : reader.condition(trigger, ranging)) {
         condition.after.may_range = false;
         const auto any =

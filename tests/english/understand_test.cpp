@@ -93,6 +93,16 @@ TEST_CASE_FIXTURE(Yard, "steps run while, until and once") {
   CHECK(say("look at the tank for 5 s") == "order ann { race { wait 5 s; look(tank) } }");
 }
 
+TEST_CASE("with nobody to tell, an instruction is carried out at once") {
+  Bench plant("part Pump { input on = false; input speed = 0 rpm }\nscenario S { feed: Pump }");
+  english::Discourse discourse;
+  const auto say = [&](const char* text) { return *english::understand(text, plant.simulation(), nullptr, discourse); };
+  CHECK(say("turn the feed pump on and set its speed to 900 rpm") == "feed.on := true; feed.speed := 900 rpm");
+  CHECK(say("take out the pump, then put it back") == "remove feed; add feed");
+  CHECK(say("switch it off when its speed is above 1000 rpm") ==
+        "order actor priority 1 when feed.speed > 1000 rpm { feed.on := false }");
+}
+
 TEST_CASE_FIXTURE(Yard, "a standing order is given, obeyed and withdrawn") {
   const std::string order = say("Bob, when the tank is full, close the inlet");
   CHECK(order == "order bob priority 1 when tank.level >= 2 m { close_by_hand(v1) }");
@@ -103,6 +113,7 @@ TEST_CASE_FIXTURE(Yard, "a standing order is given, obeyed and withdrawn") {
         "{ halt(that_driver) }");
   CHECK(say("close the outlet when there is an overflow") ==
         "order bob priority 1 when active(Overflow) { close_by_hand(outlet) }");
+  CHECK(say("look at the tank whenever it is empty") == "order bob priority 1 when tank.level <= 0 m { look(tank) }");
   CHECK(say("forget your standing orders") == "dismiss bob");
 }
 
@@ -116,7 +127,7 @@ TEST_CASE_FIXTURE(Yard, "what is unclear gets a question, and the answer complet
   CHECK(say("5 seconds") == "order bob { pour(5 s) }");
   CHECK(say("close the door") == "I know nothing called \"the door\". Do you mean the inlet valve or outlet?");
   CHECK(say("close the tank") == "That needs a valve, and \"the tank\" is none.");
-  CHECK(say("look at the tank slowly") == "I cannot \"look at <at>\" \"slowly\".");
+  CHECK(say("look at the tank slowly") == "\"look at <at>\" cannot be done \"slowly\".");
   CHECK(say("clsoe the outlet") ==
         "I do not understand \"clsoe the outlet\". The nearest that I know is \"close <valve>\".");
   CHECK(say("when the tank is warm, close the outlet").starts_with("I cannot tell when that is \"warm\"."));
