@@ -119,11 +119,17 @@ const Definition* Lexicon::type_called(Tokens words) const {
 
 bool Lexicon::is_agent(const Thing& thing) const {
   const Program& program = *simulation_.program();
-  return thing.part != nullptr &&
-         (std::ranges::any_of(program.vocabulary,
-                              [&](const Action* action) { return action->agent && is_a(thing.type, action->agent); }) ||
-          std::ranges::any_of(program.roles, [&](const auto& role) { return role->body == thing.path; }) ||
-          std::ranges::any_of(thing.type->members, [](const auto& member) { return member->resource; }));
+  const auto is_for_it = [&](const Action* action) {
+    return action->agent != nullptr && is_a(thing.type, action->agent);
+  };
+  if (thing.part == nullptr) return false;
+  if (std::ranges::any_of(program.vocabulary, is_for_it) ||
+      std::ranges::any_of(program.roles, [&](const auto& role) { return role->body == thing.path; })) {
+    return true;
+  }
+  // A tool may have a resource too, so that tells only where no action names its agent.
+  return std::ranges::none_of(program.vocabulary, [](const Action* action) { return action->agent != nullptr; }) &&
+         std::ranges::any_of(thing.type->members, [](const auto& member) { return member->resource; });
 }
 
 bool is_a(const Definition* type, const Definition* base) {
