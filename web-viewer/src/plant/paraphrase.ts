@@ -44,7 +44,7 @@ function settingPhrase(path: string, value: string, plant: Plant): string {
 function clause(statement: string, plant: Plant): string {
   const name = (path: string) => plant.name(path);
   const forms: [RegExp, (a: string, b: string, c: string) => string][] = [
-    [/^atomic \{(.*)\}$/, (inner) => clauses(inner, plant)],
+    [/^(?:atomic|as \S+) \{(.*)\}$/s, (inner) => clauses(inner, plant)],
     [/^wait until (.+)$/, (condition) => `when ${condition}`],
     [/^wait (.+)$/, (time) => `wait ${time}`],
     [/^ramp (.+) to (.+) over (.+)$/, (path, to, time) => `${settingPhrase(path, to, plant)} over ${time}`],

@@ -25,7 +25,7 @@ export class History {
   private rewinds = 0;
   /** Whether the store has had its time since a read that brought nothing. */
   private waited = false;
-  /** Whether deeds come from the journal. If the role is refused that, they come from frames. */
+  /** Whether the role may read the journal, which has the deeds that frames did not bring. */
   private journalled: boolean;
 
   constructor(
@@ -53,10 +53,11 @@ export class History {
     if (this.stored && this.unbrokenTo < this.latest) this.readEvents();
 
     if (this.journalled && (frame.full || frame.actions.some((action) => !action.name))) this.readJournal();
-    if (this.journalled) return;
     for (const { id, statements, runner, started } of frame.actions) {
       if (!statements || id <= this.lastDeed) continue;
       this.lastDeed = id;
+      const last = this.deeds.peek().at(-1);
+      if (last?.time === started && last.runner === runner && last.statements === statements) continue;
       this.deeds.value = [...this.deeds.peek(), { time: started, runner, statements }];
     }
   }
@@ -93,10 +94,13 @@ export class History {
       const rewinds = this.rewinds;
       const pages = await allPages((pageToken) => call("listJournal", { ...this.source, pageSize: 10_000, pageToken }));
       if (rewinds !== this.rewinds) return;
-      this.deeds.value = pages
+      const stored = pages
         .flatMap((page) => page.entries)
         .filter(({ kind }) => kind !== "cancel")
         .map(({ time, runner, kind, text }) => ({ time, runner, statements: kind === "statements" ? text : kind }));
+      const instants = new Set(stored.map(({ time, runner }) => `${time} ${runner}`));
+      const onlySeen = this.deeds.peek().filter(({ time, runner }) => !instants.has(`${time} ${runner}`));
+      this.deeds.value = [...stored, ...onlySeen].sort((a, b) => a.time - b.time);
       await new Promise((later) => setTimeout(later, 300));
     },
     (error) => (this.journalled &&= reasonOf(error) !== "NOT_ALLOWED"),

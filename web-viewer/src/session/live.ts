@@ -148,7 +148,10 @@ export class Live {
     if (this.awaited.delete(action.id) && action.state === Action_State.FAILED) {
       announce({ tone: "refusal", heading: deed(), detail: complaint(action.error) });
     }
-    if (action.state === Action_State.DONE && action.shown) {
+    // An action that returns what it has called gives the same result twice.
+    const last = this.results.peek().at(-1);
+    const isRepeat = last?.time === action.ended && last.shown === action.shown;
+    if (action.state === Action_State.DONE && action.shown && !isRepeat) {
       this.results.value = [
         ...this.results.peek().slice(-19),
         { time: action.ended, deed: deed(), shown: action.shown },
