@@ -48,7 +48,8 @@ struct Plant {
   Result<std::shared_ptr<const Script>> check(const char* role, const char* text, bool statements) const {
     const auto as = find_role(*program, role);
     REQUIRE(as);
-    return (statements ? check_statements : check_expression)(program, {"text", text}, {}, *as);
+    return statements ? check_statements(program, {"text", text}, {}, *as)
+                      : check_expression(program, {"text", text}, {}, *as);
   }
 
   void check_all(const char* role, bool statements, std::initializer_list<const char*> allowed,

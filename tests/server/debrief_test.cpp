@@ -44,9 +44,9 @@ struct Exercise : Fixture {
   Exercise() {
     client::Session trainee = isqs.join(session.id(), {.name = "<i>tom</i>", .role = "trainee"});
     session.advance(5);
-    trainee.run("basin.tap := true");
+    trainee.execute("basin.tap := true");
     session.advance(25);
-    session.run("basin.hidden_drain := 0.01 m/s");
+    session.execute("basin.hidden_drain := 0.01 m/s");
     session.advance(1);
     REQUIRE(server.stop(SIGTERM).status == 0);
   }
@@ -86,8 +86,8 @@ class StrictStore {
     while (const Socket peer = listener_.accept()) {
       const HttpMessage request = peer.receive_http();
       const Json batch = Json::parse(request.body);
-      const bool known =
-          std::ranges::any_of(batch, [&](const Json& one) { return std::ranges::count(ids, one["id"]); });
+      const bool known = std::ranges::any_of(
+          batch, [&](const Json& one) { return std::ranges::count(ids, one["id"].get<std::string>()) > 0; });
       for (std::size_t at = 0; at < batch.size() && !known && (at < 2 || heads.size() >= statuses_.size()); ++at) {
         ids.push_back(batch[at]["id"]);
       }
