@@ -6,11 +6,11 @@ include(${PROJECT_SOURCE_DIR}/cmake/archives.cmake)
 prefer_archives("^(gRPC::|absl::|protobuf::libprotobuf$)")
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/isqs/v1)
-set(protos world act question answer schematic station simulator)
+set(protos world act question answer schematic station simulator environment)
 list(TRANSFORM protos REPLACE ".+" "${generated}/\\0.pb.cc" OUTPUT_VARIABLE messages)
 list(TRANSFORM protos REPLACE ".+" "${generated}/\\0.pb.h" OUTPUT_VARIABLE headers)
 list(TRANSFORM protos REPLACE ".+" "isqs/v1/\\0.proto")
-set(service ${generated}/simulator.grpc.pb.cc)
+set(services ${generated}/simulator.grpc.pb.cc ${generated}/environment.grpc.pb.cc)
 
 add_custom_command(
   OUTPUT ${messages} ${headers}
@@ -18,9 +18,9 @@ add_custom_command(
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${protos})
 add_custom_command(
-  OUTPUT ${service} ${generated}/simulator.grpc.pb.h
+  OUTPUT ${services} ${generated}/simulator.grpc.pb.h ${generated}/environment.grpc.pb.h
   COMMAND protobuf::protoc -I . -I ${Protobuf_INCLUDE_DIRS} --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
-          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> isqs/v1/simulator.proto
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> isqs/v1/simulator.proto isqs/v1/environment.proto
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${protos})
 
@@ -29,7 +29,7 @@ add_library(isqs_messages STATIC ${messages})
 target_include_directories(isqs_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(isqs_messages PUBLIC protobuf::libprotobuf)
 
-add_library(isqs_proto STATIC ${service})
+add_library(isqs_proto STATIC ${services})
 target_link_libraries(isqs_proto PUBLIC isqs_messages gRPC::grpc++)
 
 # Generated code is large, and gains little from more.

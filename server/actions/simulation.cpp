@@ -208,7 +208,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   // A statement that fails takes its draws back.
   state->may_have_drawn = world.agenda.random != options.seed || state->stopped ||
                           std::ranges::count(state->ended, ActionState::kFailed, &ActionInfo::state) > 0 ||
-                          has_statement(*world.program, Statement::Kind::kTry);
+                          has_statement(*world.program, [](const Statement& one) { return one.catches; });
   return Simulation(std::move(state));
 }
 

@@ -5,25 +5,27 @@
 namespace isqs {
 namespace {
 
-bool has(const Block& statements, Statement::Kind kind) {
+using Test = std::function<bool(const Statement&)>;
+
+bool has(const Block& statements, const Test& test) {
   return std::ranges::any_of(statements, [&](const Statement& statement) {
-    return statement.kind == kind ||
-           std::ranges::any_of(statement.blocks, [&](const Block& inner) { return has(inner, kind); });
+    return test(statement) ||
+           std::ranges::any_of(statement.blocks, [&](const Block& inner) { return has(inner, test); });
   });
 }
 
-bool has(const Members& members, Statement::Kind kind) {
+bool has(const Members& members, const Test& test) {
   return std::ranges::any_of(members, [&](const auto& member) {
-    return has(member->block, kind) || has(member->members, kind) || has(member->otherwise, kind);
+    return has(member->block, test) || has(member->members, test) || has(member->otherwise, test);
   });
 }
 
 }  // namespace
 
-bool has_statement(const Program& program, Statement::Kind kind) {
-  return std::ranges::any_of(program.actions, [&](const Action& action) { return has(action.body, kind); }) ||
+bool has_statement(const Program& program, const Test& test) {
+  return std::ranges::any_of(program.actions, [&](const Action& action) { return has(action.body, test); }) ||
          std::ranges::any_of(program.definitions,
-                             [&](const Definition& type) { return has(type.members, kind) || has(type.setup, kind); });
+                             [&](const Definition& type) { return has(type.members, test) || has(type.setup, test); });
 }
 
 }  // namespace isqs

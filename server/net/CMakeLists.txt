@@ -1,4 +1,4 @@
-isqs_library(net isqs_session isqs_proto gRPC::grpc++_reflection)
+isqs_library(net isqs_environment isqs_proto gRPC::grpc++_reflection)
 # Beast takes twice as long to optimise fully, and only moves bytes.
 set_source_files_properties(gateway.cpp PROPERTIES COMPILE_OPTIONS -O1)
 

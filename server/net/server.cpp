@@ -9,6 +9,7 @@
 
 #include "isqs/v1/simulator.grpc.pb.h"
 #include "net/address.hpp"
+#include "net/environment_service.hpp"
 #include "net/gateway.hpp"
 #include "net/methods.hpp"
 #include "net/status.hpp"
@@ -102,11 +103,13 @@ void log_for_grpc(gpr_log_func_args* record) { spdlog::debug("gRPC: {}", record-
 }  // namespace
 
 struct Server::State {
-  explicit State(Store store) : sessions(std::move(store)), service(sessions) {}
+  explicit State(Store store)
+      : sessions(store), service(sessions), environments(std::move(store), [this] { return sessions.new_id(); }) {}
 
   std::unique_ptr<Gateway> gateway;
   Sessions sessions;
   Service service;
+  EnvironmentService environments;
   std::unique_ptr<grpc::Server> server;
   std::string address;
 };
@@ -129,6 +132,7 @@ Result<std::unique_ptr<Server>> Server::start(Store store, const std::string& ho
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, kPingPeriodMs / 2);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   builder.RegisterService(&state->service);
+  builder.RegisterService(&state->environments);
   state->server = builder.BuildAndStart();
   if (!state->server || bound == 0) {
     return Error{Reason::kInvalidArgument,
@@ -144,6 +148,7 @@ Server::Server(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Server::~Server() {
   state_->server->GetHealthCheckService()->Shutdown();
+  state_->environments.shut_down();
   state_->sessions.shut_down();
   if (state_->gateway) state_->gateway->stop();
   state_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);

@@ -45,7 +45,7 @@ inline std::string status_details(const v1::Error& error) {
 }
 
 /// The status with which a call fails. It also puts the reason in the call's trailers.
-inline grpc::Status failure(grpc::CallbackServerContext& context, const Error& error) {
+inline grpc::Status failure(grpc::ServerContextBase& context, const Error& error) {
   const v1::Error message = to_message(Error{error.reason, within_trailer_limit(error.message)});
   context.AddTrailingMetadata("isqs-reason", message.reason());
   return {static_cast<grpc::StatusCode>(message.code()), message.message(), status_details(message)};

@@ -41,6 +41,9 @@ class Sessions {
   void picture(const std::string& id, const std::string& role, Reply<std::string> reply);
   void scenario_picture(const std::string& name, Reply<std::string> reply);
 
+  /// One that no session has had.
+  std::string new_id();
+
   /// Ends every session, and waits until their traces are closed. No more are made.
   void shut_down();
 
@@ -53,7 +56,6 @@ class Sessions {
   template <class T, class Read>
   void read_trace(const std::string& id, Reply<T> reply, const Read& read, Length length = Length::kShort);
 
-  std::string new_id();
   std::shared_ptr<Session> running(const std::string& id);
   Result<v1::Session> stored(const std::string& id) const;
   Result<v1::Session> open(v1::Session identity, JournalledWorld world, const v1::Clock& clock);

@@ -1,0 +1,1 @@
+isqs_library(environment isqs_session)
