@@ -13,6 +13,8 @@
 #include "english/understand.hpp"
 #include "formats/bundle.hpp"
 #include "session/all_cores.hpp"
+#include "session/frame_log.hpp"
+#include "session/inspection.hpp"
 
 namespace isqs {
 namespace {
@@ -45,6 +47,15 @@ class LocalShell final : public ShellBackend {
     }
     for (const Action* action : vocabulary_of(role_, simulation_)) names.actions.push_back(action->name);
     return names;
+  }
+
+  Result<v1::Description> describe() override { return isqs::describe(simulation_, role_); }
+
+  Result<v1::Frame> frame(const v1::Selection& selection) override {
+    FrameLog log(role_, simulation_.program());
+    log.observe(simulation_, {}, {}, true);
+    if (auto known = log.check(simulation_, selection); !known) return known.error();
+    return log.frame(simulation_, selection, 0);
   }
 
   Result<std::string> evaluate(const SourceFile& expression) override {

@@ -8,12 +8,14 @@
 #include "cli/ask.hpp"
 #include "cli/check.hpp"
 #include "cli/debrief.hpp"
+#include "cli/describe.hpp"
 #include "cli/draw.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/export.hpp"
 #include "cli/heap.hpp"
 #include "cli/import.hpp"
 #include "cli/local_shell.hpp"
+#include "cli/mcp.hpp"
 #include "cli/remote_shell.hpp"
 #include "cli/replay.hpp"
 #include "cli/run.hpp"
@@ -124,6 +126,7 @@ class CommandLine {
     define_check();
     define_ask();
     define_draw();
+    define_agents();
     define_import();
     define_stored();
     define_debrief();
@@ -159,13 +162,31 @@ class CommandLine {
         ->type_name("N")
         ->check(CLI::Range(0, 65535).description(""));
     add_database(command, serve_.database);
+    command.add_flag("--attached", serve_.attached, "Stop when standard input ends, as it does when the starter dies");
     command.add_option("--log-level", serve_.log_level, "debug, info, warn, error or off (info)")
         ->type_name("LEVEL")
         ->check(CLI::IsMember({"debug", "info", "warn", "error", "off"}).description(""));
   }
 
   void define_shell() {
-    CLI::App& command = define("shell", "Act on a world and question it, by hand", [this] { return open_shell(); });
+    add_choice_of_world(define("shell", "Act on a world and question it, by hand", [this] { return in_world(shell); }));
+  }
+
+  void define_agents() {
+    CLI::App& describe = define("describe", "List what a role can do, see and ask", [this] {
+      return in_world([this](ShellBackend& world) { return print_description(world, json_); });
+    });
+    describe.add_option("MODEL", world_.model, kModelHelp)->required()->type_name("");
+    add_world_options(describe, world_);
+    describe.add_flag("--json", json_, "Write JSON, with the tools that `isqs mcp` offers");
+
+    add_choice_of_world(define("mcp", "Offer a role to a language model, as Model Context Protocol tools", [this] {
+      if (world_.model.empty() && session_.empty()) return refuse({.message = "mcp needs a MODEL, or --session ID"});
+      return in_world([](ShellBackend& world) { return serve_mcp(world, ISQS_VERSION); });
+    }));
+  }
+
+  void add_choice_of_world(CLI::App& command) {
     auto* model = command.add_option("MODEL", world_.model, kModelHelp)->type_name("");
     command.add_option("--server", server_, "Make the world a session on this server")->type_name("ADDRESS");
     auto* session = command.add_option("--session", session_, "Join a session on the server")->type_name("ID");
@@ -271,14 +292,14 @@ class CommandLine {
     command.add_flag("--pseudonyms", debrief_.pseudonyms, "Keep learners' names out of xAPI statements");
   }
 
-  int open_shell() {
+  int in_world(const std::function<int(ShellBackend&)>& command) {
     if (auto sound = check_options(world_); !sound) return refuse(sound.error());
     if (server_.empty() && !session_.empty()) server_ = fmt::format("{}:{}", serve_.host, serve_.port);
     if (!server_.empty() && session_.empty() && world_.model.empty()) {
       return refuse({.message = "--server needs a MODEL for a new session, or --session ID to join one"});
     }
     const auto world = server_.empty() ? open_local_shell(world_) : open_remote_shell(server_, session_, world_);
-    return world ? shell(**world) : refuse(world.error());
+    return world ? command(**world) : refuse(world.error());
   }
 
   CLI::App app_{"Simulates plants that are taken apart while they run.", "isqs"};

@@ -75,7 +75,7 @@ class RemoteShell final : public ShellBackend {
 
   ShellNames names() override {
     ShellNames names;
-    const auto description = attempt<v1::Description>([&] { return session_.describe(); });
+    const auto description = describe();
     if (!description) return names;
     for (const v1::Part& part : description->parts()) {
       if (!part.path().empty()) names.paths.push_back(part.path());
@@ -84,6 +84,17 @@ class RemoteShell final : public ShellBackend {
     }
     for (const v1::ActionDefinition& action : description->actions()) names.actions.push_back(action.name());
     return names;
+  }
+
+  Result<v1::Description> describe() override {
+    return attempt<v1::Description>([&] { return session_.describe(); });
+  }
+
+  Result<v1::Frame> frame(const v1::Selection& selection) override {
+    v1::AdvanceRequest request;
+    request.set_duration(0);
+    *request.mutable_selection() = selection;
+    return attempt<v1::Frame>([&] { return session_.advance(request).frame(); });
   }
 
   Result<std::string> evaluate(const SourceFile& expression) override {
@@ -103,9 +114,7 @@ class RemoteShell final : public ShellBackend {
   Result<std::string> instruct(const std::string& instruction,
                                const std::function<void(const std::string&)>& understood,
                                const std::function<bool()>& keep_waiting) override {
-    v1::ActRequest request;
-    request.set_instruction(instruction);
-    const auto started = attempt<v1::Action>([&] { return session_.act(request).action(); });
+    const auto started = attempt<v1::Action>([&] { return session_.instruct(instruction); });
     if (!started) return started.error();
     understood(started->statements());
     return see_through(*started, keep_waiting);

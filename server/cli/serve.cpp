@@ -7,6 +7,7 @@
 #include <array>
 #include <csignal>
 #include <cstdio>
+#include <thread>
 
 #include "net/address.hpp"
 #include "net/server.hpp"
@@ -47,6 +48,13 @@ sigset_t block_stop_signals() {
   return signals;
 }
 
+void stop_when_input_ends() {
+  std::thread([] {
+    for (char ignored = 0; read(STDIN_FILENO, &ignored, 1) > 0;) continue;
+    kill(getpid(), SIGTERM);
+  }).detach();
+}
+
 }  // namespace
 
 int serve(const ServeOptions& options) {
@@ -69,6 +77,7 @@ int serve(const ServeOptions& options) {
              join_address(reachable(options.host), *http_port));
   std::fflush(stdout);
 
+  if (options.attached) stop_when_input_ends();
   int signal = 0;
   sigwait(&stop_signals, &signal);
   spdlog::info("shutting down");

@@ -15,6 +15,7 @@ struct ServeOptions {
   std::optional<int> http_port;             ///< `--http-port`. Unless given, the usual one or else any.
   std::string database = kDefaultDatabase;  ///< `--db`
   std::string log_level = "info";           ///< `--log-level`: debug, info, warn, error or off.
+  bool attached = false;                    ///< `--attached`
 };
 
 /// `isqs serve`: runs until SIGINT or SIGTERM, and returns the exit status.

@@ -12,6 +12,12 @@
 
 namespace isqs {
 
+namespace v1 {
+class Description;
+class Frame;
+class Selection;
+}  // namespace v1
+
 /// What a shell completes.
 struct ShellNames {
   std::vector<std::string> paths;    ///< Of parts, ports and variables.
@@ -27,6 +33,9 @@ class ShellBackend {
   virtual std::string title() = 0;
   virtual double time() = 0;
   virtual ShellNames names() = 0;
+  virtual Result<v1::Description> describe() = 0;
+  /// A full one, of now.
+  virtual Result<v1::Frame> frame(const v1::Selection& selection) = 0;
 
   /// The value of an expression, as `format_reading` shows it.
   virtual Result<std::string> evaluate(const SourceFile& expression) = 0;

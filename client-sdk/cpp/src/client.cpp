@@ -133,6 +133,20 @@ v1::ListSamplesResponse Client::samples(const std::string& session_id, const std
   return all;
 }
 
+Trace Client::trace(const std::string& session_id, const std::vector<std::string>& variables,
+                    const std::string& role) const {
+  const v1::ListSamplesResponse rows = samples(session_id, variables, role);
+  Trace trace;
+  for (const v1::Sample& row : rows.samples()) trace.time.push_back(row.time());
+  for (int i = 0; i < rows.variables_size(); ++i) {
+    std::vector<double> column;
+    column.reserve(trace.time.size());
+    for (const v1::Sample& row : rows.samples()) column.push_back(row.values(i));
+    trace.values[rows.variables(i)] = std::move(column);
+  }
+  return trace;
+}
+
 struct Watch::State {
   State() = default;
   State(const State&) = delete;

@@ -129,6 +129,12 @@ v1::Action Session::execute(const std::string& statements) {
   return act(std::move(request)).action();
 }
 
+v1::Action Session::instruct(const std::string& instruction) {
+  v1::ActRequest request;
+  request.set_instruction(instruction);
+  return act(std::move(request)).action();
+}
+
 v1::Action Session::set(const std::string& variable, const Value& value) {
   v1::ActRequest request;
   v1::OperationalAction::Set* set = request.mutable_operational()->mutable_set();
@@ -285,6 +291,10 @@ std::vector<v1::Event> Session::events(std::int64_t after_sequence) const {
 
 v1::ListSamplesResponse Session::samples(const std::vector<std::string>& variables) const {
   return Client(state_->connection).samples(id(), variables, participant().role());
+}
+
+Trace Session::trace(const std::vector<std::string>& variables) const {
+  return Client(state_->connection).trace(id(), variables, participant().role());
 }
 
 v1::AdvanceResponse Session::advance(v1::AdvanceRequest request, std::optional<std::chrono::milliseconds> timeout) {

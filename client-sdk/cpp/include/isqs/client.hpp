@@ -60,6 +60,15 @@ struct JoinOptions {
   std::chrono::milliseconds idle_timeout = std::chrono::seconds(2);
 };
 
+/// Samples as arrays of one length. A time comes twice where values jump: before the events, and after.
+struct Trace {
+  std::vector<double> time;
+  /// By path. A `Bool` is 0 or 1, and what did not exist then is NaN.
+  std::map<std::string, std::vector<double>> values;
+
+  const std::vector<double>& operator[](const std::string& variable) const { return values.at(variable); }
+};
+
 struct Connection;
 
 /// A stream of frames, and the values that they add up to.
@@ -106,6 +115,8 @@ class Session {
   // Acting. Each returns at once, with an action that is done or still running. A refusal throws.
 
   v1::Action execute(const std::string& statements);
+  /// An instruction in English. The action has the statements that it became. An unclear one throws `UNCLEAR`.
+  v1::Action instruct(const std::string& instruction);
   v1::Action set(const std::string& variable, const Value& value);
   v1::Action ramp(const std::string& variable, const Value& value, double duration);
   /// With no condition, until it is cancelled.
@@ -150,6 +161,7 @@ class Session {
 
   std::vector<v1::Event> events(std::int64_t after_sequence = 0) const;
   v1::ListSamplesResponse samples(const std::vector<std::string>& variables = {}) const;
+  Trace trace(const std::vector<std::string>& variables = {}) const;
 
   // Time. An advance also ends when the exercise finishes.
 
@@ -199,6 +211,8 @@ class Client {
                                 const std::string& role = {}) const;
   v1::ListSamplesResponse samples(const std::string& session_id, const std::vector<std::string>& variables = {},
                                   const std::string& role = {}) const;
+  Trace trace(const std::string& session_id, const std::vector<std::string>& variables = {},
+              const std::string& role = {}) const;
 
  private:
   friend class Session;
