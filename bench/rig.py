@@ -77,6 +77,19 @@ class Rig:
         step, fork, why = map(float, line.split())
         return fork, why, step
 
+    def agents(self) -> dict[str, float]:
+        """The real seconds of a bare round trip, and of one world's step in each kind of environment."""
+        python = HERE.parent / "tests" / "python" / "python"
+        command = [
+            "env",
+            f"ISQS_BINARY={self.binary}",
+            str(python),
+            str(HERE / "agents" / "steps.py"),
+            str(self.rounds),
+        ]
+        seconds: dict[str, float] = json.loads(self._execute(command)[2][0])
+        return seconds
+
     def peer(self, plant: Plant, method: str) -> Run:
         """The time is what the peer reports, without its start and its output."""
         _, megabytes, (seconds, *lines) = self._execute([str(self._peer), plant.kind, str(plant.size), method])

@@ -167,6 +167,16 @@ def plans(rig: Rig) -> Iterator[Figure]:
         yield Figure(f"how to, in {name}", run.seconds, "s", "to be under a second")
 
 
+def agents(rig: Rig) -> Iterator[Figure]:
+    """Waiting shows what the interface costs. Random moves are mostly solving, so their ratios follow the cores."""
+    seconds = rig.agents()
+    for policy, limited in (("waiting", True), ("at random", False)):
+        one, many = seconds[f"one {policy}"], seconds[f"many {policy}"]
+        yield ratio(f"a step {policy}, to a round trip", one, seconds["round trip"], 2 if limited else None)
+        yield ratio(f"a step {policy} among 64, to one alone", many, one, 0.1 if limited else None)
+        yield Figure(f"steps a second {policy}, in 64 worlds", 1 / many, note=f"{one / many:.3g} times one world's")
+
+
 SCENES: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "ladder": partial(race, LADDER),
     "grid": partial(race, GRID),
@@ -179,4 +189,5 @@ SCENES: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "caches": caches,
     "forks": forks,
     "plans": plans,
+    "agents": agents,
 }

@@ -1,0 +1,137 @@
+"""Calls and streams of the server, with its errors."""
+
+from __future__ import annotations
+
+import queue
+import weakref
+from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+
+from isqs import v1
+
+Reply = TypeVar("Reply", bound=Message)
+
+_CODES = {code.value[0]: code.name for code in grpc.StatusCode}
+_LOOPBACK = ("127.", "localhost:", "[::1]:")
+
+
+class Error(Exception):
+    """What every call raises when it fails.
+
+    `reason` is one of the protocol's stable names, such as `OUT_OF_RANGE`, or empty if the server did not answer.
+    `code` is the name of the canonical gRPC status.
+    """
+
+    def __init__(self, message: str, reason: str = "", code: str = "UNKNOWN") -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.code = code
+
+    @classmethod
+    def of(cls, error: v1.Error) -> Error:
+        return cls(error.message, error.reason, _CODES.get(error.code, "UNKNOWN"))
+
+
+class Connection:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        options = [
+            # The full frame of a large plant is over the default of 4 MB.
+            ("grpc.max_receive_message_length", -1),
+            ("grpc.initial_reconnect_backoff_ms", 100),
+            # A proxy from the environment would look for a local server on its own machine.
+            ("grpc.enable_http_proxy", int(not address.startswith(_LOOPBACK))),
+        ]
+        self._channel = grpc.insecure_channel(address, options)
+        self._methods: dict[str, Any] = {}
+        self.closed = False
+
+    def close(self) -> None:
+        self.closed = True
+        self._channel.close()
+
+    def call(self, method: str, request: Message, reply: type[Reply], timeout: float | None = None) -> Reply:
+        channel = self._open_channel()
+        if method not in self._methods:
+            self._methods[method] = channel.unary_unary(f"/isqs.v1.Simulator/{method}")
+        try:
+            return reply.FromString(self._methods[method](request.SerializeToString(), timeout=timeout))
+        except grpc.RpcError as failure:
+            raise self.error(failure) from None
+
+    def listen(self, method: str, request: Message, reply: type[Reply]) -> Stream[Reply]:
+        call = self._open_channel().unary_stream(f"/isqs.v1.{method}")(request.SerializeToString())
+        return Stream(self, call, reply, queue.SimpleQueue())
+
+    def converse(self, method: str, reply: type[Reply]) -> Stream[Reply]:
+        outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        call = self._open_channel().stream_stream(f"/isqs.v1.{method}")(iter(outbox.get, None))
+        return Stream(self, call, reply, outbox)
+
+    def error(self, failure: Any) -> Error:
+        reason = dict(failure.trailing_metadata() or ()).get("isqs-reason", "")
+        message = failure.details() if reason else f"no answer from the server at {self.address}: {failure.details()}"
+        return Error(message, reason, failure.code().name)
+
+    def _open_channel(self) -> Any:
+        if self.closed:
+            raise Error(f"the client of {self.address} has been closed", code="CANCELLED")
+        return self._channel
+
+
+class Stream(Generic[Reply]):
+    """A call that stays open until this is closed or dropped."""
+
+    def __init__(
+        self, connection: Connection, call: Any, reply: type[Reply], outbox: queue.SimpleQueue[bytes | None]
+    ) -> None:
+        self._connection = connection
+        self._call = call
+        self._reply = reply
+        self._outbox = outbox
+        # gRPC cancels a call that is dropped, but its thread would wait on the outbox for ever.
+        weakref.finalize(self, outbox.put, None)
+
+    def __iter__(self) -> Iterator[Reply]:
+        while (reply := self.read()) is not None:
+            yield reply
+
+    def read(self) -> Reply | None:
+        """None once the server has ended the call with no error."""
+        try:
+            return self._reply.FromString(next(self._call))
+        except StopIteration:
+            return None
+        except grpc.RpcError as failure:
+            raise self._connection.error(failure) from None
+
+    def exchange(self, request: Message) -> Reply:
+        sent = request.SerializeToString()
+        try:
+            self._outbox.put(sent)
+            reply = self.read()
+        except BaseException:
+            # After Ctrl-C the late reply would pass for that of the next request.
+            self.close()
+            raise
+        if reply is None:
+            raise Error("the stream has been closed", code="CANCELLED")
+        return reply
+
+    def finish(self) -> None:
+        """Says that there are no more requests, and waits until the server has done with the call."""
+        self._outbox.put(None)
+        try:
+            for _ in self._call:
+                pass
+        except grpc.RpcError:
+            # The call has ended, which is all that was wanted.
+            pass
+
+    def close(self) -> None:
+        """Any thread may call it."""
+        self._call.cancel()
+        self._outbox.put(None)
