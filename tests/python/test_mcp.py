@@ -118,7 +118,7 @@ async def test_any_action_becomes_a_tool(tmp_path: Path) -> None:
 
 async def test_no_tool_goes_beyond_the_role(tmp_path: Path) -> None:
     async with host_of(saved(VAULT, tmp_path), "--as", "player", "--seed", "0") as host:
-        assert set(await host.tools()) == {"describe", "look", "read", "wait", "execute", "set", "pull"}
+        assert set(await host.tools()) == {"describe", "look", "read", "wait", "execute", "instruct", "set", "pull"}
         with pytest.raises(McpError, match="no tool"):
             await host.use("sabotage")
         assert "NOT_ALLOWED" in await host.use("read", True, expression="jammed")
@@ -138,6 +138,20 @@ async def test_the_host_is_told_when_tools_change() -> None:
         assert [type(message) for message in host.heard] == [types.ToolListChangedNotification]
         await host.use("connect", port="spare.a", to="inlet.a")
         assert (await host.use("read", expression="connected(spare.a, source.a)")).startswith("true")
+
+
+async def test_a_model_speaks_english_teaches_and_gives_orders(tmp_path: Path) -> None:
+    async with host_of("pipeline") as host:
+        assert "UNCLEAR" in await host.use("instruct", True, instruction="close the valve")
+        assert "Taken as: close(inlet)" in await host.use("instruct", instruction="the inlet valve")
+        await host.use("execute", statements="action isolate() { close(inlet); close(outlet) }")
+        await host.use("isolate")
+        assert "outlet.opening = 0\n" in await host.use("look")
+    model = isqs.source("part Fitter { resource hands }\nscenario S { ann: Fitter\n input lamp = false }")
+    async with host_of(saved(model, tmp_path)) as host:
+        await host.use("order", agent="ann", statements="lamp := true", when="time >= 5 s", priority=1)
+        await host.use("wait", seconds=60, until="lamp")
+        assert host.marks["isqs/time"] == pytest.approx(5)
 
 
 async def test_a_model_shares_a_session_with_others(server: isqs.Server) -> None:

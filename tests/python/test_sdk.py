@@ -92,6 +92,15 @@ def test_the_plant_can_be_edited_and_forked(server: isqs.Server) -> None:
     assert not any(one.event.hazard for one in safe.events) and any(one.event.hazard for one in rash.events)
 
 
+def test_an_instruction_in_english_becomes_statements(server: isqs.Server) -> None:
+    plant = server.create("pipeline", role="trainee")
+    with pytest.raises(isqs.Error) as unclear:
+        plant.instruct("close the valve")
+    assert unclear.value.reason == "UNCLEAR"
+    assert plant.finish(plant.instruct("close the inlet valve")).statements == "close(inlet)"
+    assert (plant["inlet.opening"], plant["outlet.opening"]) == (0, 1)
+
+
 def test_a_watch_adds_frames_up_and_gives_notices(server: isqs.Server) -> None:
     basin = server.create(BASIN, settings={"tap": 1})
     with isqs.connect(server.address) as other, other.join(basin.id).watch(
