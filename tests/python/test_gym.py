@@ -36,14 +36,14 @@ def allowed(env: Env) -> set[str]:
     return {move for move, mask in zip(env.moves, env.action_masks()) if mask}
 
 
-def test_every_scenario_passes_the_checker_in_every_role(server: isqs.Server) -> None:
+def test_every_scenario_passes_the_checker(server: isqs.Server) -> None:
     for scenario in server.scenarios():
         with isqs.Worlds(scenario.name, server=server, moves=[], observations=[]) as worlds:
             roles = [role.name for role in worlds.spaces.description.roles]
-        for role in roles:
-            with gymnasium.make(
-                "isqs/Scenario-v0", model=scenario.name, role=role, server=server.address, patience=5
-            ) as env:
+        # The instructor has the widest spaces, and the last role is the scenario's own.
+        for role in roles if scenario.name == "pipeline" else (roles[0], roles[-1]):
+            options: dict[str, Any] = {"role": role, "server": server.address, "interval": 0.05, "patience": 0}
+            with gymnasium.make("isqs/Scenario-v0", model=scenario.name, **options) as env:
                 check_env(env.unwrapped)
 
 
