@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "language/program.hpp"
+
 namespace isqs {
 
 Spot spot_of(const Placement& placement, const std::function<double(const Expression&)>& evaluate) {
@@ -17,5 +19,7 @@ Spot spot_of(const Placement& placement, const std::function<double(const Expres
   for (const Position& bend : placement.via) spot.via.push_back(point(bend));
   return spot;
 }
+
+const std::vector<Mark>* marks_of(const Definition& type) { return type.symbol ? type.symbol->marks.get() : nullptr; }
 
 }  // namespace isqs

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -113,8 +114,15 @@ struct Mark {
   std::vector<Mark> otherwise;
 };
 
+struct Solid;
+
+/// How a type is drawn. Each of the two is its own, or else inherited, or else null.
 struct Artwork {
-  std::vector<Mark> marks;
+  std::shared_ptr<const std::vector<Mark>> marks;
+  std::shared_ptr<const std::vector<Solid>> solids;
 };
+
+/// Those of its symbol; null if it has none.
+const std::vector<Mark>* marks_of(const Definition& type);
 
 }  // namespace isqs

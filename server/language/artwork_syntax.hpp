@@ -41,13 +41,16 @@ struct MarkSyntax {
   std::vector<MarkSyntax> otherwise;
 };
 
+struct SolidSyntax;
+
+/// Each is null if the body does not have it.
 struct ArtworkSyntax {
-  Location location;
-  std::vector<MarkSyntax> marks;
+  std::shared_ptr<const std::vector<MarkSyntax>> marks;
+  std::shared_ptr<const std::vector<SolidSyntax>> solids;
 };
 
-/// `symbol { marks }`. Recovers after each mark.
-std::shared_ptr<const ArtworkSyntax> parse_artwork(Cursor& cursor);
+/// `symbol { marks }` or `solids { solids }`, into a definition. Recovers after each mark or solid.
+void parse_artwork(Cursor& cursor, DefinitionSyntax& definition);
 
 /// What may follow a part's type and arguments: its label and its placement.
 void parse_label_and_place(Cursor& cursor, InstanceSyntax& instance);

@@ -6,6 +6,7 @@
 
 #include "language/alternatives.hpp"
 #include "language/artwork_syntax.hpp"
+#include "language/check_solids.hpp"
 #include "language/constant.hpp"
 #include "language/expressions.hpp"
 #include "language/path.hpp"
@@ -59,9 +60,7 @@ std::string check_paint(Word paint, std::string_view usual) {
                 spelling.advice(fmt::format("The paints are {}.", fmt::join(kPaints, ", "))), Reason::kUnknownName);
 }
 
-bool has_artwork(const Body& body) {
-  return std::ranges::any_of(body.lineage, [](const Body* ancestor) { return ancestor->syntax->symbol != nullptr; });
-}
+bool has_symbol(const Body* body) { return body->syntax->symbol && body->syntax->symbol->marks; }
 
 class ArtworkChecker {
  public:
@@ -234,7 +233,7 @@ class ArtworkChecker {
     const Body* named = find_body(scope_, name);
     mark.flag = std::ranges::find(body_.lineage, named) != body_.lineage.end();
     const Body& type = mark.flag ? *named : expect_body(scope_, name, Definition::Kind::kPart);
-    if (!has_artwork(type)) {
+    if (std::ranges::none_of(type.lineage, has_symbol)) {
       if (type.incomplete) throw Mistake();
       throw Mistake(name.location, fmt::format("`{}` has no symbol to draw", name.text), "Give it one.");
     }
@@ -292,23 +291,38 @@ class ArtworkChecker {
   bool live_ = false;  ///< In a block that follows a variable.
 };
 
-/// The first base that has a symbol passes it on.
+Artwork own_artwork(Checker& checker, const Body& body) {
+  const ArtworkSyntax& syntax = *body.syntax->symbol;
+  Artwork artwork;
+  if (syntax.marks)
+    artwork.marks = std::make_shared<const std::vector<Mark>>(ArtworkChecker(checker, body).check(*syntax.marks));
+  if (syntax.solids)
+    artwork.solids = std::make_shared<const std::vector<Solid>>(check_solids(checker, body, *syntax.solids));
+  return artwork;
+}
+
+/// The first base that has a symbol passes it on, and so does the first that has solids.
 void inherit_artwork(Checker& checker, Body& body) {
+  if (body.incomplete) return;
   const Scope scope(checker, *body.module);
   for (const InstanceSyntax& base : body.syntax->bases) {
-    if (body.definition->symbol || body.incomplete) return;
-    body.definition->symbol = find_body(scope, base.type)->definition->symbol;
+    const Artwork* inherited = find_body(scope, base.type)->definition->symbol.get();
+    if (inherited == nullptr) continue;
+    Artwork artwork = body.definition->symbol ? *body.definition->symbol : Artwork{};
+    if (!artwork.marks) artwork.marks = inherited->marks;
+    if (!artwork.solids) artwork.solids = inherited->solids;
+    body.definition->symbol = std::make_shared<const Artwork>(std::move(artwork));
   }
 }
 
-using Visits = std::unordered_map<const Artwork*, Progress>;
+using Visits = std::unordered_map<const std::vector<Mark>*, Progress>;
 
 void refuse_circles(Checker& checker, const std::vector<Mark>& marks, Visits& visits) {
   for (const Mark& mark : marks) {
     refuse_circles(checker, mark.marks, visits);
     refuse_circles(checker, mark.otherwise, visits);
-    if (mark.kind != Kind::kDraw || !mark.definition->symbol) continue;
-    Progress& progress = visits[mark.definition->symbol.get()];
+    if (mark.kind != Kind::kDraw || marks_of(*mark.definition) == nullptr) continue;
+    Progress& progress = visits[marks_of(*mark.definition)];
     if (progress == Progress::kBegun) {
       throw Mistake(mark.location, fmt::format("the symbol of `{}` draws itself", mark.definition->name),
                     "Remove one `draw` of the circle.");
@@ -316,7 +330,7 @@ void refuse_circles(Checker& checker, const std::vector<Mark>& marks, Visits& vi
     if (progress != Progress::kWaiting) continue;
     const auto level = descend(checker, mark.location);
     progress = Progress::kBegun;
-    refuse_circles(checker, mark.definition->symbol->marks, visits);
+    refuse_circles(checker, *marks_of(*mark.definition), visits);
     progress = Progress::kDone;
   }
 }
@@ -327,16 +341,14 @@ void check_artwork(Checker& checker, Namespaces& names) {
   std::vector<Body*> bases_first;
   for (Body& body : names.bodies) {
     bases_first.push_back(&body);
-    if (!body.syntax->symbol) continue;
-    body.definition->symbol =
-        std::make_shared<const Artwork>(Artwork{ArtworkChecker(checker, body).check(body.syntax->symbol->marks)});
+    if (body.syntax->symbol) body.definition->symbol = std::make_shared<const Artwork>(own_artwork(checker, body));
   }
   std::ranges::stable_sort(bases_first, {}, [](const Body* body) { return body->lineage.size(); });
   for (Body* body : bases_first) inherit_artwork(checker, *body);
   checker.diagnostics.attempt([&] {
     Visits visits;
     for (const Body& body : names.bodies) {
-      if (body.syntax->symbol) refuse_circles(checker, body.definition->symbol->marks, visits);
+      if (has_symbol(&body)) refuse_circles(checker, *marks_of(*body.definition), visits);
     }
   });
 }

@@ -6,7 +6,7 @@
 
 namespace isqs::language {
 
-/// Gives every definition its symbol, once all members are checked. It reports its mistakes and goes on.
+/// Gives every definition its symbol and its solids, once all members are checked. It reports its mistakes and goes on.
 void check_artwork(Checker& checker, Namespaces& names);
 
 /// Null if the instance has none. Only that of a statement may vary. Throws a `Mistake`.

@@ -4,6 +4,7 @@
 
 #include "language/artwork_syntax.hpp"
 #include "language/parser.hpp"
+#include "language/solids_syntax.hpp"
 
 namespace isqs::language {
 namespace {
@@ -226,9 +227,23 @@ void parse_place(Cursor& cursor, std::string_view clause, PlacementSyntax& place
 
 }  // namespace
 
-std::shared_ptr<const ArtworkSyntax> parse_artwork(Cursor& cursor) {
-  const Location location = cursor.location(cursor.advance());
-  return std::make_shared<const ArtworkSyntax>(ArtworkSyntax{location, parse_marks(cursor)});
+void parse_artwork(Cursor& cursor, DefinitionSyntax& definition) {
+  ArtworkSyntax artwork = definition.symbol ? *definition.symbol : ArtworkSyntax{};
+  const bool flat = cursor.at("symbol");
+  const std::string_view name = definition.name.text;
+  if (flat ? artwork.marks != nullptr : artwork.solids != nullptr) {
+    throw Mistake(cursor.here(), fmt::format("`{}` already has {}", name, flat ? "a `symbol`" : "`solids`"),
+                  "Keep only one.");
+  }
+  if (!flat && definition.kind != Definition::Kind::kPart && definition.kind != Definition::Kind::kScenario)
+    throw Mistake(cursor.here(), fmt::format("`{}` cannot have `solids`", name), "Only parts and scenarios do.");
+  cursor.advance();
+  if (flat) {
+    artwork.marks = std::make_shared<const std::vector<MarkSyntax>>(parse_marks(cursor));
+  } else {
+    artwork.solids = std::make_shared<const std::vector<SolidSyntax>>(parse_solids(cursor));
+  }
+  definition.symbol = std::make_shared<const ArtworkSyntax>(std::move(artwork));
 }
 
 void parse_label_and_place(Cursor& cursor, InstanceSyntax& instance) {

@@ -88,15 +88,13 @@ class MemberParser {
   }
 
   bool parse_symbol() {
-    if (!at_keyword("symbol", Follower::kBrace)) return false;
+    if (!at_keyword("symbol", Follower::kBrace) && !at_keyword("solids", Follower::kBrace)) return false;
     const std::string_view name = definition_.name.text;
     if (depth_ > 1) {
-      throw Mistake(cursor_.here(), "`symbol` cannot stand in a mode, `if` or `for`",
+      throw Mistake(cursor_.here(), fmt::format("`{}` cannot stand in a mode, `if` or `for`", cursor_.peek().text),
                     fmt::format("Put it directly in the body of `{}`. It can have an `if` of its own.", name));
     }
-    if (definition_.symbol)
-      throw Mistake(cursor_.here(), fmt::format("`{}` already has a `symbol`", name), "Keep only one.");
-    definition_.symbol = parse_artwork(cursor_);
+    parse_artwork(cursor_, definition_);
     return true;
   }
 
@@ -175,7 +173,7 @@ class MemberParser {
     const std::string_view word = cursor_.peek().text;
     Spelling spelling(word);
     for (const Form& form : forms()) spelling.offer(form.keyword);
-    for (const std::string_view keyword : {"label", "action", "role", "setup", "script", "symbol"})
+    for (const std::string_view keyword : {"label", "action", "role", "setup", "script", "symbol", "solids"})
       spelling.offer(keyword);
     std::string advice = spelling.advice("A sub-part is declared as `name: Type`, and an unknown as `var name: unit`.");
     if (is_one_of(word, {"import", "const", "function", "enum", "relation", "rule", "part", "connector", "process"})) {

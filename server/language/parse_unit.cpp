@@ -92,7 +92,7 @@ std::shared_ptr<const WrittenUnit> parse_unit(Cursor& cursor) {
 std::shared_ptr<const WrittenUnit> parse_unit_of_number(Cursor& cursor) {
   if (cursor.peek().starts_line || !(cursor.at_name() || cursor.at("%"))) return nullptr;
   if (is_one_of(cursor.peek().text, {"implies", "to", "over", "until", "within", "by", "nominal", "landmarks", "unless",
-                                     "label", "rests", "of"})) {
+                                     "label", "rests", "of", "radius", "colour", "about"})) {
     return nullptr;
   }
   auto unit = parse_unit(cursor);

@@ -42,6 +42,7 @@ class Draughtsman {
     add_wires(drawing_, arrangement_, world_, role_, pieces_,
               nets_of(world_, pieces_, sees_structure(role_) ? Wiring::kPresent : Wiring::kDeclared));
     add_processes();
+    drawing_.scene = scene_of(simulation_, role_);
     if (palette && may_do(role_, Statement::Kind::kAdd)) add_palette();
     drawing_.box = (drawing_.box.empty() ? Box::around({}, 0, 0) : drawing_.box).grown(kMargin);
     return std::move(drawing_);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "schematic/geometry.hpp"
+#include "schematic/scene.hpp"
 
 // A picture of a plant as plain data. proto/isqs/v1/schematic.proto says what each field means.
 namespace isqs::schematic {
@@ -91,6 +92,7 @@ struct Drawing {
   std::map<std::string, int> processes;
   std::map<std::string, int> palette;
   bool map = false;
+  std::vector<Form> scene;
 };
 
 constexpr double kCaptionSize = 11;

@@ -16,19 +16,6 @@ namespace {
 /// Between composites that are drawn in detail, and have no place of their own.
 constexpr double kGroupGap = 80;
 
-std::vector<int> children_of(const World& world, int entity, Entity::Kind kind) {
-  std::vector<int> children;
-  for (const int child : world.entities[entity].children) {
-    if (world.entities[child].kind == kind && world.entities[child].reference != 0) children.push_back(child);
-  }
-  if (entity != kScenario || kind != Entity::Kind::kPart) return children;
-  const auto declared = std::ssize(children);
-  for (const auto& [name, part] : world.added.all()) children.push_back(part);
-  std::ranges::sort(children.begin() + declared, children.end(), {},
-                    [&](int part) { return world.entities[part].reference; });
-  return children;
-}
-
 /// Calls `visit` with each part, and the ports of each `connect` that it is made with.
 template <class Visit>
 void each_connect(const World& world, int entity, const Visit& visit) {
@@ -126,7 +113,7 @@ class Collector {
   bool shows_inside(int entity) const {
     const std::vector<int> parts = children_of(world_, entity, Entity::Kind::kPart);
     if (std::ranges::any_of(parts, [&](int part) { return spot_of_part(world_, part).at.has_value(); })) return true;
-    if (parts.empty() || world_.entities[entity].layout->definition->symbol) return false;
+    if (parts.empty() || marks_of(*world_.entities[entity].layout->definition) != nullptr) return false;
     return reached_.contains(entity) || children_of(world_, entity, Entity::Kind::kPort).empty();
   }
 
@@ -185,7 +172,7 @@ class Collector {
     for (const int port : ports) names.push_back(*path_within(piece.path, path_of(world_, port)));
     const Definition& type = *world_.entities[piece.entity].layout->definition;
     Symbol& symbol = piece.sketch.symbol;
-    if (!type.symbol) {
+    if (marks_of(type) == nullptr) {
       symbol = plain_symbol(type.name, names);
       piece.sketch.upright = true;
     }
@@ -248,6 +235,19 @@ void join_present(const World& world, int entity, Joins& joins, std::unordered_s
 }
 
 }  // namespace
+
+std::vector<int> children_of(const World& world, int entity, Entity::Kind kind) {
+  std::vector<int> children;
+  for (const int child : world.entities[entity].children) {
+    if (world.entities[child].kind == kind && world.entities[child].reference != 0) children.push_back(child);
+  }
+  if (entity != kScenario || kind != Entity::Kind::kPart) return children;
+  const auto declared = std::ssize(children);
+  for (const auto& [name, part] : world.added.all()) children.push_back(part);
+  std::ranges::sort(children.begin() + declared, children.end(), {},
+                    [&](int part) { return world.entities[part].reference; });
+  return children;
+}
 
 Pin Piece::pin(int index) const {
   return {path_from(path, pins[index].port), pose->apply(pins[index].at), pose->heading(pins[index].heading)};

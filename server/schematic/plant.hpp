@@ -40,6 +40,9 @@ struct Net {
   bool signal = false;
 };
 
+/// Those of the scenario include the parts that statements added, in their order.
+std::vector<int> children_of(const World& world, int entity, Entity::Kind kind);
+
 /// The scenario first, then those that it declares, then the added ones in their order. Only those that their authors
 /// have placed have a pose.
 std::vector<Piece> pieces_of(const World& world, const Role* role);

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "world/evaluator.hpp"
+#include "world/observe.hpp"
 
 namespace isqs::schematic {
 namespace {
@@ -72,6 +73,14 @@ double Sitter::number(const Expression& expression) const {
   return Evaluator(*world_, world_->time).number(*resolve(expression), frame);
 }
 
+std::vector<double> Sitter::numbers(const Expression& expression) const {
+  Frame frame{.self = entity_};
+  const Value value = Evaluator(*world_, world_->time).numbers(*resolve(expression), frame);
+  std::vector<double> elements;
+  for (const Term term : value.terms()) elements.push_back(term.number);
+  return elements;
+}
+
 std::string Sitter::text(const Expression& expression) const {
   const ExpressionPtr resolved = resolve(expression);
   if (resolved->kind == Kind::kText || resolved->kind == Kind::kNumber) return resolved->name;
@@ -98,6 +107,18 @@ Source Sitter::source(const Expression& subject) const {
   const std::optional<std::string> within = path_within(part, path);
   if (!within || !sees_variable(role_, path, *place.entry->declaration)) return {};
   return {Source::Kind::kVariable, *within};
+}
+
+std::optional<std::string> Sitter::part(const Expression& reference) const {
+  const ExpressionPtr resolved = resolve(reference);
+  Frame frame{.self = entity_, .actor = frame_of(*world_, role_).actor, .as_actor = !sees_everything(role_)};
+  if (reference.variability > Variability::kParameter && source(reference).kind == Source::Kind::kUnseen)
+    return std::nullopt;
+  try {
+    return path_of(*world_, Evaluator(*world_, world_->time).entity(*resolved, frame));
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace isqs::schematic

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "language/artwork.hpp"
 #include "language/role.hpp"
@@ -32,10 +33,14 @@ class Sitter {
 
   double number(const Expression& expression) const;
   double number(const Amount& amount) const { return amount.expression ? number(*amount.expression) : amount.number; }
+  /// The elements of a vector, or a scalar alone.
+  std::vector<double> numbers(const Expression& expression) const;
   std::string text(const Expression& expression) const;
   /// A member as it is named from the part, such as `line[2]`.
   std::string name(const Expression& member) const;
   Source source(const Expression& subject) const;
+  /// The path of the part that a reference names now; none if it names none, or the role does not see which.
+  std::optional<std::string> part(const Expression& reference) const;
 
  private:
   /// In terms of the part of the plant alone.

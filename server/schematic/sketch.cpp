@@ -81,10 +81,10 @@ class Sketcher {
       for (const auto& tests : mark.fails) draw_while(tests, mark.otherwise, sitter, setting);
     }
     if (mark.kind == Kind::kFor) draw_loop(mark, sitter, setting);
-    if (mark.kind == Kind::kDraw && mark.definition->symbol) {
+    if (mark.kind == Kind::kDraw && marks_of(*mark.definition) != nullptr) {
       Setting inner = setting;
       inner.offset = setting.offset + own;
-      draw(mark.definition->symbol->marks, mark.flag ? sitter : sitter.as(*mark.definition, mark.arguments), inner);
+      draw(*marks_of(*mark.definition), mark.flag ? sitter : sitter.as(*mark.definition, mark.arguments), inner);
     }
     if (mark.kind == Kind::kPin) add_pin(mark, sitter, setting.offset + own);
     if (mark.kind == Kind::kHandle) add_handle(mark, sitter);
@@ -223,16 +223,16 @@ class Sketcher {
 
 Sketch sketch(const Definition& type, const Sitter& sitter) {
   Sketcher sketcher;
-  if (type.symbol) sketcher.draw(type.symbol->marks, sitter, {});
+  if (const std::vector<Mark>* marks = marks_of(type)) sketcher.draw(*marks, sitter, {});
   return std::move(sketcher).finish();
 }
 
 WireStyle wire_style(const World& world, int port, const Role* role) {
   WireStyle style;
   const Definition& connector = *world.entities[port].layout->definition;
-  if (!connector.symbol) return style;
+  if (marks_of(connector) == nullptr) return style;
   const Sitter sitter(world, port, role);
-  for (const Mark& mark : connector.symbol->marks) {
+  for (const Mark& mark : *marks_of(connector)) {
     try {
       if (mark.kind == Kind::kWire) {
         style.stroke = mark.stroke;

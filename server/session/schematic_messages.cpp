@@ -1,5 +1,7 @@
 #include "session/schematic_messages.hpp"
 
+#include "session/scene_messages.hpp"
+
 namespace isqs {
 namespace {
 
@@ -94,6 +96,7 @@ v1::Schematic to_message(const schematic::Drawing& drawing) {
   message.mutable_processes()->insert(drawing.processes.begin(), drawing.processes.end());
   message.mutable_palette()->insert(drawing.palette.begin(), drawing.palette.end());
   message.set_map(drawing.map);
+  *message.mutable_scene() = to_message(drawing.scene);
   return message;
 }
 

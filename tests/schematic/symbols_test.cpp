@@ -151,7 +151,7 @@ TEST_CASE("every bundled part that can be added has a symbol") {
       CHECK_FALSE(drawing.symbols.at(drawing.palette.at(type->name)).shapes.empty());
       const bool has_ports =
           std::ranges::any_of(type->members, [](const auto& member) { return member->kind == Member::Kind::kPort; });
-      if (has_ports) CHECK(type->symbol != nullptr);
+      if (has_ports) CHECK(marks_of(*type) != nullptr);
     }
   }
 }
