@@ -78,7 +78,9 @@ export class Crew {
     const { plant } = this.world;
     const others = this.live?.attendees.value.filter(({ name }) => name !== this.live?.name) ?? [];
     if (!this.live || this.takeoverOf(body)) return false;
-    return plant.does("everything") || (!!plant.role?.bodies.includes(body) && others.every((one) => one.body !== body));
+    return (
+      plant.does("everything") || (!!plant.role?.bodies.includes(body) && others.every((one) => one.body !== body))
+    );
   }
 
   async takeOver(body: string) {

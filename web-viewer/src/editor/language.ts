@@ -13,7 +13,7 @@ const leading =
   parameter discrete input fault var let sensor total port absent initial connect disconnect reconnect add remove tell
   retract mode region after every on entry exit setup script invariant goal role does sees asks plays says requires
   ensures prepare wait ramp hold start together race atomic choose while return try finally fail assert emit score finish
-  resource uses as symbol at`);
+  resource uses as symbol solids at`);
 
 const language = StreamLanguage.define<{ inComment: boolean }>({
   startState: () => ({ inComment: false }),

@@ -41,10 +41,25 @@ function settingPhrase(path: string, value: string, plant: Plant): string {
   return `set ${name} to ${valuePhrase(path, value, plant)}`;
 }
 
+const orderForm = /^order (\S+)(?: priority \S+)?(?: for \w+ in \w+)?(?: when ([^{]+))? \{([^]*)\}$/u;
+
+/** What an order is to do. Work that is more than a row of simple statements is only named as such. */
+function work(order: string, plant: Plant): string {
+  const [, , condition, block = order] = orderForm.exec(order) ?? [];
+  const deeds = block.includes("\n") ? "follow a procedure" : clauses(block, plant);
+  if (!condition) return deeds;
+  const words = condition.replace(/\p{L}[\p{L}\d_]*([._][\p{L}\d_]+)+/gu, (path) => plant.name(path));
+  return `when ${words}, ${deeds}`;
+}
+
+export const workPhrase = (order: string, plant: Plant) => capital(work(order, plant));
+
 function clause(statement: string, plant: Plant): string {
   const name = (path: string) => plant.name(path);
   const forms: [RegExp, (a: string, b: string, c: string) => string][] = [
     [/^(?:atomic|as \S+) \{(.*)\}$/s, (inner) => clauses(inner, plant)],
+    [orderForm, (agent) => `${name(agent)}: ${work(statement, plant)}`],
+    [/^(take over|dismiss) (.+)$/, (word, agent) => `${word} ${name(agent)}`],
     [/^wait until (.+)$/, (condition) => `when ${condition}`],
     [/^wait (.+)$/, (time) => `wait ${time}`],
     [/^ramp (.+) to (.+) over (.+)$/, (path, to, time) => `${settingPhrase(path, to, plant)} over ${time}`],

@@ -86,12 +86,17 @@ export class Live {
   async run(statements: string, detached = false): Promise<Action | undefined> {
     try {
       const action = await this.link.act({ action: { case: "statements", value: statements }, detached });
-      if (action?.state === Action_State.RUNNING) this.awaited.add(action.id);
+      if (action) this.follow(action);
       return action;
     } catch (error) {
       reportAs(paraphrase(statements, this.world.plant))(error);
       return undefined;
     }
+  }
+
+  /** Tells the user if an action that is still running comes to fail. */
+  follow(action: Action) {
+    if (action.state === Action_State.RUNNING) this.awaited.add(action.id);
   }
 
   async set(variable: Variable, value: number): Promise<Action | undefined> {

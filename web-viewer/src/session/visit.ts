@@ -1,6 +1,7 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import { Session_State, type Session } from "#proto/simulator";
 import { Type_Kind, type Event, type Frame } from "#proto/world";
+import { Crew } from "../crew/crew";
 import { isHazardStart, processSubject } from "../plant/events";
 import { eventPhrase, paraphrase } from "../plant/paraphrase";
 import { clockTime } from "../plant/quantities";
@@ -16,7 +17,7 @@ import type { Place, Seat } from "./seat";
 import { watchFor } from "./watch";
 import { World } from "./world";
 
-export type Panel = "task" | "part" | "ask" | "instruct";
+export type Panel = "task" | "crew" | "part" | "ask" | "instruct";
 
 export interface Terms {
   /** Whether the session is recorded, and so has a past to look at. */
@@ -33,6 +34,7 @@ export class Visit {
   readonly inquiry: Inquiry;
   readonly tutor: Inquiry;
   readonly live: Live | undefined;
+  readonly crew: Crew;
   readonly selected = signal<string | undefined>(undefined);
   readonly panel = signal<Panel>("task");
   /** Set while the selected part's panel has yet to take the keyboard's focus. */
@@ -72,6 +74,7 @@ export class Visit {
     this.inquiry = new Inquiry(link);
     this.tutor = new Inquiry(link);
     this.live = link && new Live(link, present, terms.alone);
+    this.crew = new Crew(present, this.live);
     if (link && this.instructs && !terms.alone) this.panel.value = "instruct";
     if (schematic.map) this.horizon.value = 3600;
     if (link) link.onFrame = (frame) => this.note(frame);
@@ -134,7 +137,7 @@ export class Visit {
   /** Does what the user has asked for, or tries it. */
   perform(statements: string) {
     if (this.trying.peek()) this.whatIf(statements);
-    else void this.live?.run(statements);
+    else void this.crew.run(statements);
   }
 
   ask(heading: string, question: Question) {
@@ -179,6 +182,7 @@ export class Visit {
       else if (rewinds !== undefined && gap > 2 * (this.live?.speed.peek() ?? 1)) this.recorder.fillGap();
       this.present.apply(frame);
       this.live?.note(frame);
+      this.crew.note(frame);
       this.history.note(frame);
       this.recorder.record();
       for (const hazard of frame.events.filter(isHazardStart).slice(-2)) this.warnOf(hazard);

@@ -1,5 +1,6 @@
 import { Variable_Kind } from "#proto/world";
 import { followedBy } from "../schematic/scene";
+import { followedIn } from "../solids/measures";
 import type { Watch } from "./link";
 import type { World } from "./world";
 
@@ -11,7 +12,7 @@ export function watchFor({ plant, schematic }: World, wanted: string[]): Watch {
   if (plant.variables.size <= mostVariables) return { paths: [], frameRate: 20 };
   const flows = schematic.wires.flatMap(({ runs }) => runs.flatMap(({ flow }) => flow?.source.value ?? []));
   const drawn = schematic.figures.flatMap((figure) => followedBy(figure, schematic));
-  const paths = new Set([...wanted, ...flows, ...drawn].filter(Boolean));
+  const paths = new Set([...wanted, ...flows, ...drawn, ...followedIn(schematic.scene)].filter(Boolean));
   for (const { path, kind } of plant.variables.values()) if (kind === Variable_Kind.FAULT) paths.add(path);
-  return { paths: [...paths].filter((path) => plant.partOf(path)), frameRate: 4 };
+  return { paths: [...paths].filter((path) => plant.partOf(path)), frameRate: schematic.scene?.forms.length ? 20 : 4 };
 }

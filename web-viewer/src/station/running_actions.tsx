@@ -20,7 +20,9 @@ function outermost(running: readonly Action[]): Action[] {
 
 export function RunningActions() {
   const { world, live, isNow, instructs } = useVisit();
-  const shown = outermost(world.running.value).filter(({ statements }) => !setsFault(statements, world.plant));
+  const shown = outermost(world.running.value.filter(({ order }) => !order)).filter(
+    ({ statements }) => !setsFault(statements, world.plant),
+  );
   return (
     <ul class="running" aria-label="Under way">
       {shown.slice(-mostShown).map((action) => {

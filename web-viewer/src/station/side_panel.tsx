@@ -1,4 +1,5 @@
-import { ClipboardList, GraduationCap, MessageCircleQuestion, Wrench } from "lucide-preact";
+import { ClipboardList, GraduationCap, MessageCircleQuestion, Users, Wrench } from "lucide-preact";
+import { CrewPanel } from "../crew/crew_panel";
 import { InstructorPanel } from "../instructor/instructor_panel";
 import { AskPanel } from "../panels/ask_panel";
 import { PartPanel } from "../panels/part_panel";
@@ -7,6 +8,7 @@ import { useVisit } from "./context";
 
 const panels = [
   { id: "task", name: "Task", Icon: ClipboardList, Content: TaskPanel },
+  { id: "crew", name: "Crew", Icon: Users, Content: CrewPanel },
   { id: "part", name: "Parts", Icon: Wrench, Content: PartPanel },
   { id: "ask", name: "Ask", Icon: MessageCircleQuestion, Content: AskPanel },
   { id: "instruct", name: "Instructor", Icon: GraduationCap, Content: InstructorPanel },
@@ -14,12 +16,18 @@ const panels = [
 
 function backToSchematic({ key, target, currentTarget }: KeyboardEvent & { currentTarget: HTMLElement }) {
   if (key !== "Escape" || (target as Element).closest("dialog")) return;
-  currentTarget.parentElement?.querySelector<SVGElement>('.schematic [tabindex="0"]')?.focus();
+  currentTarget.parentElement?.querySelector<SVGElement>(':is(.schematic, .solids) [tabindex="0"]')?.focus();
 }
 
 export function SidePanel() {
-  const { panel, live, instructs, present, selected } = useVisit();
-  const offered = { task: true, part: true, ask: live && present.plant.role?.asks.length, instruct: live && instructs };
+  const { panel, live, instructs, present, selected, crew } = useVisit();
+  const offered = {
+    task: true,
+    crew: crew.members.length,
+    part: true,
+    ask: live && present.plant.role?.asks.length,
+    instruct: live && instructs,
+  };
   const tabs = panels.filter(({ id }) => offered[id]);
   const open = tabs.find(({ id }) => id === panel.value) ?? panels[0];
 

@@ -1,7 +1,8 @@
 import { FlaskConical, Maximize, PackagePlus, ZoomIn, ZoomOut } from "lucide-preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { SchematicView } from "../schematic/schematic_view";
 import { Viewport } from "../schematic/viewport";
+import { LateSolids, ViewSwitch, type Lens } from "../solids/late_solids";
 import { IconButton } from "../widgets/buttons";
 import { Banners } from "./banners";
 import { BodySwitch } from "./body_switch";
@@ -14,12 +15,18 @@ export function Stage() {
   const visit = useVisit();
   const viewport = useMemo(() => new Viewport(), [visit]);
   const [adding, setAdding] = useState(false);
+  const [flat, setFlat] = useState(false);
+  const camera = useRef<Lens>(null);
+  const hasSolids = !!visit.present.schematic.scene?.forms.length;
+  const solid = hasSolids && !flat;
+  const lens = () => (solid ? camera.current : viewport);
   const trying = visit.trying.value && visit.isNow;
   return (
     <main class="stage" data-trying={trying}>
       <div class="stage-head">
         <StatusLine />
-        <BodySwitch />
+        {visit.crew.taken === undefined && <BodySwitch />}
+        {hasSolids && <ViewSwitch flat={flat} onChange={setFlat} />}
         {visit.isNow && visit.asks("what if") && (
           <button
             aria-pressed={trying}
@@ -36,13 +43,13 @@ export function Stage() {
         )}
       </div>
       <div class="stage-body">
-        <SchematicView viewport={viewport} />
+        {solid ? <LateSolids lens={camera} onFailure={() => setFlat(true)} /> : <SchematicView viewport={viewport} />}
         <Banners />
         <RunningActions />
         <div class="zoom" role="group" aria-label="Zoom">
-          <IconButton icon={ZoomIn} label="Zoom in" onClick={() => viewport.zoom(1.4)} />
-          <IconButton icon={ZoomOut} label="Zoom out" onClick={() => viewport.zoom(1 / 1.4)} />
-          <IconButton icon={Maximize} label="Show the whole plant" onClick={() => viewport.fit()} />
+          <IconButton icon={ZoomIn} label="Zoom in" onClick={() => lens()?.zoom(1.4)} />
+          <IconButton icon={ZoomOut} label="Zoom out" onClick={() => lens()?.zoom(1 / 1.4)} />
+          <IconButton icon={Maximize} label="Show the whole plant" onClick={() => lens()?.fit()} />
         </div>
       </div>
       {adding && <Palette onClose={() => setAdding(false)} />}
