@@ -2,7 +2,7 @@
 
 import { Type_Kind, type ActionDefinition, type ActionDefinition_Parameter, type Part } from "#proto/world";
 import { phrase } from "./paraphrase";
-import type { Plant } from "./plant";
+import { isOfType, type Plant } from "./plant";
 import { inWords } from "./words";
 
 /** An action, with those of its arguments that go without saying. */
@@ -51,16 +51,18 @@ export function offersOn(part: Part, plant: Plant): Offer[] {
   const offers = plant.description.actions.flatMap((action) => {
     for (const { name, type } of action.parameters) {
       const ports = part.ports.filter(({ connector }) => type?.kind === Type_Kind.PORT && connector === type.name);
-      const fits = type?.kind === Type_Kind.PART && part.types.includes(type.name);
+      const fits = type?.kind === Type_Kind.PART && isOfType(part, type.name);
       if (fits) return withOnlyChoices({ action, given: new Map([[name, part.path]]) }, plant);
       const choices = new Map([[name, ports.map(({ path }) => path)]]);
       if (ports.length > 0) return withOnlyChoices({ action, given: new Map(), choices }, plant);
     }
     return [];
   });
+  const takesAnyPart = ({ action, given }: Offer) =>
+    Number(action.parameters.some(({ name, type }) => given.has(name) && !type?.name));
   return offers
     .filter(({ action }) => isPossible(action, plant))
-    .sort((a, b) => Number(!b.choices) - Number(!a.choices));
+    .sort((a, b) => Number(!b.choices) - Number(!a.choices) || takesAnyPart(a) - takesAnyPart(b));
 }
 
 /** The actions that are no one part's. */

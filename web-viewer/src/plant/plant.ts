@@ -3,6 +3,9 @@ import { inWords, splitOutside, title } from "./words";
 
 export const ownerPath = (path: string) => splitOutside(path, ".").slice(0, -1).join(".");
 
+/** The type `Part`, which any part has, comes with no name. */
+export const isOfType = (part: Part, typeName: string) => !typeName || part.types.includes(typeName);
+
 /** A description, indexed: what the plant is made of, what its pieces are called, and what the role may do. */
 export class Plant {
   readonly parts = new Map<string, Part>();
@@ -74,7 +77,7 @@ export class Plant {
 
   /** The parts or ports that can stand for a parameter of this type. */
   instancesOf(typeName: string): string[] {
-    const parts = this.description.parts.filter((part) => part.path && part.present && part.types.includes(typeName));
+    const parts = this.description.parts.filter((part) => part.path && part.present && isOfType(part, typeName));
     const ports = [...this.ports].filter(([, port]) => port.connector === typeName && port.part.present);
     return [...parts.map((part) => part.path), ...ports.map(([path]) => path)];
   }
