@@ -40,6 +40,8 @@ function(isqs_test name)
   target_link_libraries(test_${name} PRIVATE isqs_options isqs_test_main ${ARGN})
   target_compile_definitions(test_${name} PRIVATE
     ISQS_BINARY="${CMAKE_BINARY_DIR}/isqs" ISQS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # A test spends its time in the libraries or in waiting, and takes far longer to optimise than to run.
+  target_compile_options(test_${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
