@@ -35,8 +35,14 @@ suite("crew", {
     await say(commander, "Bob, juggle");
     await commander.region("Instructions").locator('[data-tone="warning"]').waitFor();
     await say(commander, "Bob, when a driver is armed, raise the alarm");
-    await commander.region("Bob").getByRole("button", { name: /^Cancel: When .*raise the alarm/ }).click();
-    await commander.region("Bob").getByText(/raise the alarm/).waitFor({ state: "detached" });
+    await commander
+      .region("Bob")
+      .getByRole("button", { name: /^Cancel: When .*raise the alarm/ })
+      .click();
+    await commander
+      .region("Bob")
+      .getByText(/raise the alarm/)
+      .waitFor({ state: "detached" });
 
     await say(commander, "Bob, walk to the sandbags and then walk to the alarm");
     await commander.sees("Bob: walk to sandbags, then walk to alarm", "Instructions");
@@ -53,7 +59,10 @@ suite("crew", {
 
     // Ann's post is at x = -1, and the road is in front of her and to the right.
     await page.mouse.click(atPost.x + 150, atPost.y + 130);
-    await page.locator(".running").getByText(/Walk to point/).waitFor();
+    await page
+      .locator(".running")
+      .getByText(/Walk to point/)
+      .waitFor();
     await pass(bench, id, 8);
     assert.ok(await bench.read(id, "bob.position[2] < 2.5 m"), "he has come round the wall");
 
