@@ -175,6 +175,9 @@ Result<v1::Action> JournalledWorld::action(ActionId id, const Role* role) const 
   if (!action || !knows_of(role, *action))
     return Error{Reason::kActionNotFound, fmt::format("there is no action {}, or it ended long ago", id)};
   v1::Action message = to_message(as_seen_by(role, *action), result_type(*action, role));
+  // It may read any order that it could have given.
+  if (action->order && message.statements().empty() && simulation_.check({"order", action->order->text}, role))
+    message.set_statements(action->order->text);
   if (const auto origin = origins_.find(id); origin != origins_.end())
     message.set_statements(origin->second.statements);
   return message;

@@ -49,6 +49,21 @@ function withoutStrokes(deeds: readonly Deed[]): Deed[] {
   });
 }
 
+/** The events of actions that only serve others: a task and its steps are news, and the movements within those are not. */
+function routineOf(events: readonly Event[]): Set<Event> {
+  const routine = new Set<Event>();
+  const open = new Map<string, Set<bigint>>();
+  for (const event of events) {
+    if (!actionKinds.includes(event.kind)) continue;
+    const running = open.get(event.subject) ?? new Set<bigint>();
+    open.set(event.subject, running);
+    running.delete(event.actionId);
+    if (event.kind !== "failed" && (event.name === "order" || running.size > 1)) routine.add(event);
+    if (event.kind === "action" && event.name !== "order") running.add(event.actionId);
+  }
+  return routine;
+}
+
 /** Oldest first, with each deed before the events of its instant. */
 export function entriesOf(events: readonly Event[], deeds: readonly Deed[], plant: Plant): Entry[] {
   const told = new Set(deeds.flatMap(({ time, runner }) => [`${time}`, `${time} ${runner}`]));
@@ -61,13 +76,14 @@ export function entriesOf(events: readonly Event[], deeds: readonly Deed[], plan
     who: runner,
     words: () => paraphrase(statements, plant),
   }));
+  const routine = routineOf(events);
   const ofEvents = events.map((event): Entry => {
     const kind = kindOf(event);
     const notable = kind !== "plain" || event.hazard || event.kind === "emit" || event.kind === "cancelled";
     return {
       time: event.time,
       kind,
-      key: notable && !(kind === "deed" && isTold(event)),
+      key: notable && !routine.has(event) && !(kind === "deed" && isTold(event)),
       who: actionKinds.includes(event.kind) ? event.subject : "",
       words: () => eventPhrase(event, plant),
       subject: subjectOf(event),
