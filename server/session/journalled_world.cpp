@@ -217,8 +217,8 @@ v1::Frame JournalledWorld::frame(const Role* role, const v1::Selection& selectio
   for (const v1::Action& bare : listed) {
     if (auto whole = action(bare.id(), role)) *frame.add_actions() = std::move(*whole);
   }
-  if (std::ranges::none_of(frame.actions(), &v1::Action::has_order)) return frame;
-  // When one order comes or goes, the turn of others may too.
+  if (listed.empty()) return frame;
+  // An order loses or gains its turn with no event, but only as some other action starts or ends.
   for (const ActionInfo& other : simulation_.running_actions()) {
     if (!other.order || std::ranges::count(listed, other.id, &v1::Action::id) > 0) continue;
     if (auto whole = action(other.id, role)) *frame.add_actions() = std::move(*whole);

@@ -163,7 +163,9 @@ Result<v1::Action> Session::cancel(const v1::CancelActionRequest& request) {
   Result<v1::Action> action = world_->action(request.action_id(), role);
   if (!action || action->state() != v1::Action::RUNNING) return action;
   const std::string runner = roster_.runner(request.participant_id());
-  const bool own = action->runner() == runner || action->runner() == runner + kDetached;
+  const bool own =
+      action->runner() == runner || action->runner() == runner + kDetached ||
+      (action->has_order() && (may_do(role, Statement::Kind::kOrder) || action->runner() == body_of(role)));
   if (!does_everything(role) && (!does_anything(role) || !own))
     return not_allowed(role, "cancel what somebody else runs");
   if (auto cancelled = world_->cancel(request.action_id()); !cancelled) return cancelled.error();

@@ -1,5 +1,7 @@
 // Orders, English and taught actions, as clients have them.
 
+#include <algorithm>
+
 #include "fixture.hpp"
 
 namespace isqs::test {
@@ -43,13 +45,18 @@ TEST_CASE_FIXTURE(Shed, "an order in English is questioned, queued, and done aft
   instruct(foreman, "then close the cold tap");
 
   v1::AdvanceRequest look;
-  look.set_duration(1);
+  look.set_duration(0.5);
   const v1::Frame frame = foreman.advance(look).frame();
   std::vector<bool> waiting;
   for (const v1::Action& action : frame.actions()) {
     if (action.has_order()) waiting.push_back(action.order().waiting());
   }
   CHECK(waiting == std::vector{false, true});
+
+  instruct(foreman, "close the hot tap");
+  const v1::Frame later = foreman.advance(look).frame();
+  const v1::Action last = std::ranges::max(later.actions(), {}, &v1::Action::id);
+  CHECK(foreman.cancel(last).state() == v1::Action::CANCELLED);
 
   foreman.leave();
   session.advance(2);

@@ -22,7 +22,7 @@ async function placeOf(person, part, before) {
 }
 
 suite("crew", {
-  async "a guard obeys English, is taken over and walked, and goes back to her orders"(bench) {
+  async "a guard obeys English, is taken over and walked, and goes back to his orders"(bench) {
     const commander = await Person.start(bench, "checkpoint", "Practise");
     const { page, session: id } = commander;
     const ann = commander.region("Ann");
@@ -80,12 +80,15 @@ suite("crew", {
     await instructor.region("Waiter").getByRole("button", { name: "Take over" }).click();
     await instructor.region("Waiter").getByRole("button", { name: "Crouch", exact: true }).click();
     await bench.until(id, "waiter.crouching");
+    await pass(bench, id, 2);
 
     // A body is under its name.
     const cleo = await placeOf(instructor, "cleo");
     await page.mouse.click(cleo.x, cleo.y + 16);
     await page.locator(".part-head code").getByText("cleo", { exact: true }).waitFor();
     await bench.until(id, "waiter.task == cleo");
+    await pass(bench, id, 8);
+    assert.ok(await bench.read(id, "norm(waiter.position - cleo.position) < 1.2 m"), "he stands by her");
   },
 
   async "the view turns by keys, and gives way to the schematic"(bench) {
