@@ -94,7 +94,7 @@ class LocalShell final : public ShellBackend {
   Result<std::string> instruct(const std::string& instruction,
                                const std::function<void(const std::string&)>& understood,
                                const std::function<bool()>& keep_waiting) override {
-    const auto statements = english::understand(instruction, simulation_, role_, discourse_);
+    auto statements = english::understand(instruction, simulation_, role_, discourse_);
     if (!statements) return statements;
     understood(*statements);
     return execute({"instruction", *statements}, keep_waiting);

@@ -306,7 +306,8 @@ Result<std::string> Tool::text_for(const Json& call) const {
     const auto argument = std::ranges::find(arguments, item.key(), &Argument::name);
     if (argument == arguments.end())
       return Error{.message = fmt::format("`{}` has no argument `{}`", name, item.key())};
-    if (item.value().is_null() || (!argument->required && item.value() == "")) continue;
+    const bool is_blank = item.value().is_string() && item.value().get_ref<const std::string&>().empty();
+    if (item.value().is_null() || (!argument->required && is_blank)) continue;
     given[argument->name] = argument->write(item.value());
     if (given[argument->name].empty()) {
       return Error{.message = fmt::format("the argument `{}` of `{}` must fit {}", argument->name, name,

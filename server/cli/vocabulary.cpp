@@ -18,7 +18,7 @@ std::string quantity(double value, const v1::Type& type) {
 
 template <class Ranged>
 std::string with_range(const Ranged& thing) {
-  const std::string type = type_text(thing.type());
+  std::string type = type_text(thing.type());
   if (!thing.has_low() || !thing.has_high()) return type;
   return fmt::format("{} in {}..{}", type, quantity(thing.low(), thing.type()), quantity(thing.high(), thing.type()));
 }

@@ -45,6 +45,7 @@ std::string instruction_for(const PlanStep& step, const Simulation& simulation) 
   const Statement& deed = deed_of(**script);
   const std::vector<PartInfo> parts = simulation.parts();
   std::vector<std::string> names;
+  names.reserve(deed.operands.size());
   for (const ExpressionPtr& operand : deed.operands)
     names.push_back(spoken_name(std::string(source_text(operand->location)), parts));
   if (deed.action == nullptr) return structural_phrase(deed.kind, names);

@@ -36,7 +36,7 @@ void gather_modes(const Members& members, std::vector<std::string>& modes) {
 
 /// In its own unit where that reads back exactly.
 std::string literal(double value, const Type& type) {
-  const std::string shown = format_quantity(value, type.unit);
+  std::string shown = format_quantity(value, type.unit);
   if (type.unit.offset == 0 && std::stod(shown) * type.unit.factor == value) return shown;
   const std::string unit = language::si_unit(type.dimension);
   return fmt::format("{}{}{}", value, unit.empty() ? "" : " ", unit);

@@ -209,7 +209,7 @@ std::optional<std::string> Reader::number(Tokens tokens, const Type& type) {
   if (digits.empty() || type.size != 0) return std::nullopt;
   Tokens rest = tokens.subspan(1);
   if (tokens[0].word == "half") take(rest, {"an", "a"});
-  const std::string text = rest.empty() ? digits : fmt::format("{} {}", digits, unit_of(rest));
+  std::string text = rest.empty() ? digits : fmt::format("{} {}", digits, unit_of(rest));
   const auto checked = check_expression(lexicon_.simulation().program(), {"instruction", text}, {});
   if (!checked || (rest.empty() && tokens[0].word.starts_with('a'))) return std::nullopt;
   const Type& given = (*checked)->expression->type;

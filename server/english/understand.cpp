@@ -95,6 +95,7 @@ class Listener {
   /// Whoever was last spoken to; or else the speaker's body; or else the only one there is; or else nobody.
   std::vector<const Thing*> agents() const {
     std::vector<const Thing*> found;
+    found.reserve(addressees_.size());
     for (const std::string& path : addressees_) found.push_back(lexicon_.at(path));
     if (!found.empty()) return found;
     if (const Thing* body = lexicon_.at(body_of(lexicon_.role()))) return {body};

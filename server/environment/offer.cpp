@@ -28,6 +28,7 @@ std::vector<std::string> loose_ends(const Expression& subject, const std::string
 /// As an expression; empty if there is none.
 std::string condition_for_change(const Statement& statement, const std::vector<PartInfo>& parts) {
   std::vector<std::string> paths;
+  paths.reserve(statement.operands.size());
   for (const ExpressionPtr& operand : statement.operands) {
     paths.push_back(operand ? language::written_path(*operand).value_or("") : "");
   }

@@ -13,6 +13,7 @@
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
+#include <tuple>
 
 #include "net/address.hpp"
 #include "net/encoding.hpp"
@@ -96,7 +97,7 @@ class WebSocket final : public Interaction, public Connection {
     over_ = true;
     part();
     Problem ignored;
-    stream_.next_layer().close(ignored);
+    std::ignore = stream_.next_layer().close(ignored);
     // Its timer would otherwise keep the thread alive.
     stream_.set_option(websocket::stream_base::timeout{websocket::stream_base::none(), websocket::stream_base::none()});
   }
@@ -207,7 +208,7 @@ class HttpConnection final : public Connection, public std::enable_shared_from_t
   void drop() override {
     if (const Job abandon = std::exchange(abandon_, nullptr)) abandon();
     Problem ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     deadline_.cancel();
   }
 
@@ -260,7 +261,7 @@ class HttpConnection final : public Connection, public std::enable_shared_from_t
     abandon_ = nullptr;
     if (!socket_.is_open()) return;
     Problem ignored;
-    socket_.cancel(ignored);
+    std::ignore = socket_.cancel(ignored);
     response_ = {};
     response_.result(response.status);
     for (const auto& [name, value] : response.headers) response_.set({name.data(), name.size()}, value);
@@ -293,10 +294,10 @@ Problem listen(tcp::acceptor& acceptor, std::string host, int port) {
   const auto places = tcp::resolver(acceptor.get_executor()).resolve(host, std::to_string(port), {}, problem);
   if (problem) return problem;
   const tcp::endpoint place = *places.begin();
-  acceptor.open(place.protocol(), problem);
-  if (!problem) acceptor.set_option(tcp::acceptor::reuse_address(true), problem);
-  if (!problem) acceptor.bind(place, problem);
-  if (!problem) acceptor.listen(tcp::acceptor::max_listen_connections, problem);
+  std::ignore = acceptor.open(place.protocol(), problem);
+  if (!problem) std::ignore = acceptor.set_option(tcp::acceptor::reuse_address(true), problem);
+  if (!problem) std::ignore = acceptor.bind(place, problem);
+  if (!problem) std::ignore = acceptor.listen(tcp::acceptor::max_listen_connections, problem);
   return problem;
 }
 
@@ -323,7 +324,7 @@ void Gateway::State::accept() {
       return pause.async_wait([this](Problem) { accept(); });
     }
     accept();
-    socket.set_option(tcp::no_delay(true), problem);
+    std::ignore = socket.set_option(tcp::no_delay(true), problem);
     const auto connection = std::make_shared<HttpConnection>(*this, std::move(socket));
     add(connection);
     connection->read();

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <numbers>
 
 #include "easel.hpp"
@@ -17,6 +19,7 @@ Form form_of(const Drawing& drawing, const std::string& part) {
 
 std::vector<Kind> kinds_of(const Form& form) {
   std::vector<Kind> kinds;
+  kinds.reserve(form.castings.size());
   for (const Casting& casting : form.castings) kinds.push_back(casting.kind);
   return kinds;
 }
@@ -26,7 +29,8 @@ double value_of(const Measure& measure, const Bench& bench, const std::string& p
   double value = measure.constant;
   for (const Measure::Term& term : measure.terms) {
     const std::string element = vectors ? "[" + std::to_string(term.element + 1) + "]" : "";
-    const std::string read = term.mode.empty() ? part + "." + term.variable + element : part + " is " + term.mode;
+    const std::string read = term.mode.empty() ? fmt::format("{}.{}{}", part, term.variable, element)
+                                               : fmt::format("{} is {}", part, term.mode);
     value += term.factor * std::clamp(bench[read], term.low, term.high);
   }
   return value;
