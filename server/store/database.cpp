@@ -21,15 +21,18 @@ std::string disguise(std::int64_t version) {
   std::string tables;
   std::string sessions;
   std::string events;
+  std::string journal;
   for (const Migration& migration : std::span(kMigrations).subspan(version - 1)) {
     tables += migration.empty_tables;
     sessions += migration.session_columns;
     events += migration.event_columns;
+    journal += migration.journal_columns;
   }
   return fmt::format(
       "{} CREATE TEMP VIEW sessions AS SELECT *{} FROM main.sessions; "
-      "CREATE TEMP VIEW events AS SELECT *{} FROM main.events",
-      tables, sessions, events);
+      "CREATE TEMP VIEW events AS SELECT *{} FROM main.events; "
+      "CREATE TEMP VIEW journal AS SELECT *{} FROM main.journal",
+      tables, sessions, events, journal);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace isqs {
 
 /// `isqs` in ASCII.
 inline constexpr std::int64_t kApplicationId = 0x69737173;
-inline constexpr std::int64_t kSchemaVersion = 3;
+inline constexpr std::int64_t kSchemaVersion = 4;
 
 /// How the journal spells each `JournalEntry::Kind`.
 inline constexpr std::array<std::string_view, 3> kJournalKinds = {"statements", "demonstration", "cancel"};
@@ -136,6 +136,7 @@ struct Migration {
   // The same for the columns that it adds, as they go on from `SELECT *`.
   std::string_view session_columns;
   std::string_view event_columns;
+  std::string_view journal_columns;
 };
 
 /// The first leads from version 1.
@@ -174,6 +175,60 @@ CREATE TABLE attendees (
      "CREATE TEMP TABLE snapshots (number, owner, name, session, time, journal);"
      "CREATE TEMP TABLE attendees (session, name, role, body);",
      ", NULL AS branch_of, NULL AS rewound_to", ""},
+
+    {R"sql(
+ALTER TABLE sessions ADD COLUMN resumable INTEGER NOT NULL DEFAULT 0 /* until closed, it outlasts its server */;
+ALTER TABLE sessions ADD COLUMN stopped INTEGER NOT NULL DEFAULT 0 /* whether its world had stopped at `time` */;
+ALTER TABLE sessions ADD COLUMN digest INTEGER NOT NULL DEFAULT 0 /* of its journal */;
+ALTER TABLE sessions ADD COLUMN events_before INTEGER NOT NULL DEFAULT 0 /* how many led up to a fork */;
+ALTER TABLE sessions ADD COLUMN recovering INTEGER NOT NULL DEFAULT 0 /* a server began to run it again */;
+ALTER TABLE sessions ADD COLUMN set_aside TEXT /* why a server could not go on with it */;
+ALTER TABLE sessions ADD COLUMN erased INTEGER NOT NULL DEFAULT 0 /* deleted, with rows yet to be cleared away */;
+CREATE INDEX sessions_erased ON sessions (number) WHERE erased;
+
+ALTER TABLE journal ADD COLUMN role TEXT NOT NULL DEFAULT '' /* of the sender */;
+ALTER TABLE journal ADD COLUMN body TEXT NOT NULL DEFAULT '' /* of the sender */;
+ALTER TABLE journal ADD COLUMN sent TEXT NOT NULL DEFAULT '' /* the statements as sent, if `text` adds to them */;
+ALTER TABLE journal ADD COLUMN request INTEGER NOT NULL DEFAULT 0 /* a digest of the request_id, if there was one */;
+ALTER TABLE journal ADD COLUMN fingerprint INTEGER NOT NULL DEFAULT 0 /* a digest of that request */;
+
+CREATE TABLE participants (
+  -- Those who are in a session now.
+  owner        TEXT NOT NULL,  -- the id of the session
+  id           TEXT NOT NULL,
+  name         TEXT NOT NULL,
+  role         TEXT NOT NULL,
+  body         TEXT NOT NULL,
+  stepper      INTEGER NOT NULL,
+  idle_timeout INTEGER NOT NULL,  -- in nanoseconds
+  PRIMARY KEY (owner, id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE advances (
+  -- The last few that had a request_id.
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  number  INTEGER NOT NULL,
+  request INTEGER NOT NULL,  -- a digest of the request_id
+  until   REAL NOT NULL,
+  PRIMARY KEY (session, number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE join_tokens (
+  id         TEXT PRIMARY KEY,
+  hash       TEXT NOT NULL UNIQUE,  -- SHA-256 of the token, which is kept nowhere
+  session    TEXT NOT NULL,         -- its id; it may be one that stores nothing
+  role       TEXT NOT NULL,
+  body       TEXT NOT NULL,
+  label      TEXT NOT NULL,
+  keeps_time INTEGER NOT NULL,
+  instructs  INTEGER NOT NULL,
+  created    INTEGER NOT NULL,      -- in milliseconds since 1970
+  expires    INTEGER NOT NULL       -- likewise; 0 is never
+) STRICT;
+)sql",
+     "",
+     ", 0 AS resumable, 0 AS stopped, 0 AS digest, 0 AS events_before, 0 AS recovering, NULL AS set_aside, 0 AS erased",
+     "", ", '' AS role, '' AS body, '' AS sent, 0 AS request, 0 AS fingerprint"},
 }};
 
 }  // namespace isqs

@@ -75,8 +75,8 @@ Result<SessionWriter> SessionWriter::fork(const std::string& id, const std::stri
   const std::int64_t session = inserted.value_or(0);
   copy_setup(transaction, session_, session);
   transaction.execute(
-      "INSERT INTO journal SELECT ?, number, created, time, kind, runner, source, text, action, stopped "
-      "FROM journal WHERE session = ?",
+      "INSERT INTO journal SELECT ?, number, created, time, kind, runner, source, text, action, stopped, role, body, "
+      "sent, request, fingerprint FROM journal WHERE session = ?",
       session, session_);
   return transaction.commit(SessionWriter(database_, session, journal_size_));
 }

@@ -208,6 +208,7 @@ Result<void> Store::values(std::string_view id, double from, double to,
 
 Result<void> Store::remove(std::string_view id) const {
   SqlTransaction transaction(*database_, Database::Access::kWrite);
+  transaction.execute("DELETE FROM join_tokens WHERE session = ?", id);
   transaction.execute("DELETE FROM sessions WHERE number = ? OR branch_of = ?", number_of(transaction, id), id);
   transaction.execute(
       "DELETE FROM sources WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE source = sources.number) "

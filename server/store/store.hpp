@@ -66,6 +66,7 @@ class Store {
 
  private:
   friend class Recorder;
+  friend class TokenTable;
   explicit Store(std::shared_ptr<Database> database);
 
   std::shared_ptr<Database> database_;
