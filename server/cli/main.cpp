@@ -19,16 +19,18 @@
 #include "cli/remote_shell.hpp"
 #include "cli/replay.hpp"
 #include "cli/run.hpp"
-#include "cli/serve.hpp"
 #include "cli/sessions.hpp"
+#include "cli/settings.hpp"
 #include "cli/shell.hpp"
 #include "cognition/trimmed.hpp"
 #include "formats/bundle.hpp"
+#include "store/store.hpp"
 
 namespace isqs {
 namespace {
 
 constexpr const char* kModelHelp = "An .isq or EPANET .inp file, or a bundled scenario's name";
+constexpr const char* kUsualServer = "127.0.0.1:50051";
 
 /// Has `target` filled with seconds, from `90`, `1.5min` or `"2 h"`.
 template <class Time>
@@ -96,7 +98,20 @@ void add_playback_options(CLI::App& command, PlaybackOptions& playback) {
 
 void add_database(CLI::App& command, std::string& database) {
   command.add_option("--db", database, fmt::format("The database of sessions ({})", kDefaultDatabase))
-      ->type_name("FILE");
+      ->type_name("FILE")
+      ->envname("ISQS_DB");
+}
+
+void add_flag_for(CLI::App& command, const Setting& setting, Flags& flags) {
+  const auto take = [&flags, name = setting.name](const std::string& text) { flags[name].push_back(text); };
+  const std::string flag = "--" + setting.name;
+  if (setting.kind == Setting::Kind::kSwitch) {
+    command.add_flag_function(flag, [take](std::int64_t count) { take(count > 0 ? "true" : "false"); }, setting.help);
+  } else if (setting.kind == Setting::Kind::kList) {
+    add_repeating(command, flag, setting.placeholder, setting.help, take);
+  } else {
+    command.add_option_function<std::string>(flag, take, setting.help)->type_name(setting.placeholder);
+  }
 }
 
 void add_session(CLI::App& command, std::string& session) {
@@ -153,19 +168,10 @@ class CommandLine {
   void define_serve() {
     CLI::App& command =
         define("serve", "Serve sessions over gRPC, and the viewer over HTTP", [this] { return serve(serve_); });
-    command.add_option("--host", serve_.host, fmt::format("The address to listen on ({})", serve_.host))
-        ->type_name("ADDRESS");
-    command.add_option("--port", serve_.port, fmt::format("The port for gRPC; 0 takes any free one ({})", serve_.port))
-        ->type_name("N")
-        ->check(CLI::Range(0, 65535).description(""));
-    command.add_option("--http-port", serve_.http_port, fmt::format("The port for browsers ({})", kUsualHttpPort))
-        ->type_name("N")
-        ->check(CLI::Range(0, 65535).description(""));
-    add_database(command, serve_.database);
-    command.add_flag("--attached", serve_.attached, "Stop when standard input ends, as it does when the starter dies");
-    command.add_option("--log-level", serve_.log_level, "debug, info, warn, error or off (info)")
-        ->type_name("LEVEL")
-        ->check(CLI::IsMember({"debug", "info", "warn", "error", "off"}).description(""));
+    for (const Setting& setting : serve_settings()) add_flag_for(command, setting, serve_);
+    command.footer(
+        "Each can also be set in the environment, as ISQS_HTTP_PORT=8080, or in the --config file, as\n"
+        "http-port = 8080. A flag comes first, and the file last.");
   }
 
   void define_shell() {
@@ -294,7 +300,7 @@ class CommandLine {
 
   int in_world(const std::function<int(ShellBackend&)>& command) {
     if (auto sound = check_options(world_); !sound) return refuse(sound.error());
-    if (server_.empty() && !session_.empty()) server_ = fmt::format("{}:{}", serve_.host, serve_.port);
+    if (server_.empty() && !session_.empty()) server_ = kUsualServer;
     if (!server_.empty() && session_.empty() && world_.model.empty()) {
       return refuse({.message = "--server needs a MODEL for a new session, or --session ID to join one"});
     }
@@ -305,7 +311,7 @@ class CommandLine {
   CLI::App app_{"Simulates plants that are taken apart while they run.", "isqs"};
   std::function<int()> chosen_;
 
-  ServeOptions serve_;
+  Flags serve_;
   RunOptions run_;
   CheckOptions check_;
   AskOptions ask_;

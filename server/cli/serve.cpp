@@ -1,6 +1,5 @@
 #include "cli/serve.hpp"
 
-#include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
@@ -9,17 +8,21 @@
 #include <cstdio>
 #include <thread>
 
+#include "cli/exit_status.hpp"
+#include "cli/log.hpp"
+#include "cli/settings.hpp"
 #include "net/address.hpp"
 #include "net/server.hpp"
 
 namespace isqs {
 namespace {
 
-constexpr int kCannotStart = 2;
-
-int refuse(const Error& error) {
-  fmt::print(stderr, "isqs: {}\n", error.message);
-  return kCannotStart;
+/// It is told at any level of the log, and in the log's format.
+int cannot_start(const Error& error, const ServeOptions& options) {
+  if (options.log_format != "json") return refuse({.message = "isqs: " + error.message});
+  spdlog::set_level(spdlog::level::err);
+  spdlog::error("{}", error.message);
+  return kExitRefused;
 }
 
 Result<int> open_gateway(Server& server, const ServeOptions& options) {
@@ -36,6 +39,12 @@ std::string reachable(const std::string& host) {
   if (host != "0.0.0.0" && host != "::" && host != "[::]") return host;
   std::array<char, 256> name{};
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
+}
+
+/// For whoever started the server. A container's log holds both streams, so beside a JSON log this is JSON too.
+void announce(const std::string& line, const ServeOptions& options) {
+  fmt::print("{}\n", options.log_format == "json" ? json_log_line(line) : line);
+  std::fflush(stdout);
 }
 
 /// Threads inherit the mask, so this must come before any is made.
@@ -57,25 +66,24 @@ void stop_when_input_ends() {
 
 }  // namespace
 
-int serve(const ServeOptions& options) {
+int serve(const Flags& flags) {
+  ServeOptions options;
+  if (auto read = read_settings(flags, options); !read) return refuse({.message = "isqs: " + read.error().message});
   const sigset_t stop_signals = block_stop_signals();
   // Whoever started the server may stop reading its output.
   std::signal(SIGPIPE, SIG_IGN);
-  spdlog::set_default_logger(spdlog::stderr_color_mt("isqs"));
-  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
-  spdlog::set_level(spdlog::level::from_str(options.log_level));
+  start_log(options.log_level, options.log_format == "json");
 
   Result<Store> store = Store::open(options.database);
-  if (!store) return refuse(store.error());
+  if (!store) return cannot_start(store.error(), options);
   Result<std::unique_ptr<Server>> server = Server::start(std::move(*store), options.host, options.port);
-  if (!server) return refuse(server.error());
+  if (!server) return cannot_start(server.error(), options);
   const Result<int> http_port = open_gateway(**server, options);
-  if (!http_port) return refuse(http_port.error());
+  if (!http_port) return cannot_start(http_port.error(), options);
   if (!is_loopback(options.host)) spdlog::warn("anyone who can reach {} can use this server", (*server)->address());
   spdlog::info("sessions are kept in {}", quote(options.database));
-  fmt::print("Listening on {}\nViewer at http://{}/\n", (*server)->address(),
-             join_address(reachable(options.host), *http_port));
-  std::fflush(stdout);
+  announce("Listening on " + (*server)->address(), options);
+  announce(fmt::format("Viewer at http://{}/", join_address(reachable(options.host), *http_port)), options);
 
   if (options.attached) stop_when_input_ends();
   int signal = 0;

@@ -9,16 +9,17 @@ namespace isqs {
 
 inline constexpr int kUsualHttpPort = 8080;
 
+/// What the table in serve_settings.cpp fills in.
 struct ServeOptions {
-  std::string host = "127.0.0.1";           ///< `--host`
-  int port = 50051;                         ///< `--port`; 0 takes any free one.
-  std::optional<int> http_port;             ///< `--http-port`. Unless given, the usual one or else any.
-  std::string database = kDefaultDatabase;  ///< `--db`
-  std::string log_level = "info";           ///< `--log-level`: debug, info, warn, error or off.
-  bool attached = false;                    ///< `--attached`
-};
+  std::string config;
+  std::string host = "127.0.0.1";
+  int port = 50051;              ///< 0 takes any free one.
+  std::optional<int> http_port;  ///< Unless given, the usual one or else any.
+  std::string database = kDefaultDatabase;
 
-/// `isqs serve`: runs until SIGINT or SIGTERM, and returns the exit status.
-int serve(const ServeOptions& options);
+  std::string log_level = "info";
+  std::string log_format = "text";
+  bool attached = false;
+};
 
 }  // namespace isqs
