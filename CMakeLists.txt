@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+include(cmake/sanitizers.cmake)
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -56,3 +57,6 @@ foreach(folder
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/unity.cmake)
+compile_all_in_batches(${PROJECT_SOURCE_DIR})
