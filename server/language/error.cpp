@@ -56,6 +56,10 @@ std::string_view reason_name(Reason reason) {
       return "SHUTTING_DOWN";
     case Reason::kNotAllowed:
       return "NOT_ALLOWED";
+    case Reason::kLimitExceeded:
+      return "LIMIT_EXCEEDED";
+    case Reason::kUnauthenticated:
+      return "UNAUTHENTICATED";
     case Reason::kUnclear:
       return "UNCLEAR";
     case Reason::kInternal:

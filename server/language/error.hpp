@@ -35,9 +35,11 @@ enum class Reason : std::uint8_t {
   kParticipantNotFound,
   kSessionEnded,  ///< Stored or deleted, and no longer running.
   kShuttingDown,
-  kNotAllowed,  ///< It goes beyond the role of whoever asked.
-  kUnclear,     ///< An instruction in English has no meaning, or several.
-  kInternal,    ///< A fault of isqs itself.
+  kNotAllowed,       ///< It goes beyond the role of whoever asked.
+  kUnclear,          ///< An instruction in English has no meaning, or several.
+  kLimitExceeded,    ///< It is past one of the stated limits.
+  kUnauthenticated,  ///< The server wants a token, and got none that is valid.
+  kInternal,         ///< A fault of isqs itself.
 };
 
 /// The reason as clients see it, such as `OUT_OF_RANGE`.

@@ -12,10 +12,12 @@ enum class Code : std::uint8_t {
   kNotFound = 5,
   kAlreadyExists = 6,
   kPermissionDenied = 7,
+  kResourceExhausted = 8,
   kFailedPrecondition = 9,
   kOutOfRange = 11,
   kInternal = 13,
   kUnavailable = 14,
+  kUnauthenticated = 16,
 };
 
 Code code_of(Reason reason) {
@@ -38,6 +40,10 @@ Code code_of(Reason reason) {
       return Code::kAlreadyExists;
     case Reason::kNotAllowed:
       return Code::kPermissionDenied;
+    case Reason::kUnauthenticated:
+      return Code::kUnauthenticated;
+    case Reason::kLimitExceeded:
+      return Code::kResourceExhausted;
     case Reason::kCancelled:
       return Code::kCancelled;
     case Reason::kStorage:
