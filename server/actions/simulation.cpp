@@ -63,6 +63,7 @@ struct Simulation::State : Stage {
   AddedParts added_parts;
   double pile_began = -kInfinity;
   int piled_up = 0;
+  std::uint64_t revision = 0;
   bool may_have_drawn = true;  ///< Whether the seed may have had a say in how it was made.
 
   double horizon() {
@@ -81,6 +82,7 @@ struct Simulation::State : Stage {
     } else if (!needs_settling(world)) {
       return;
     }
+    ++revision;
     stopped = dead_end(world);
     if (!stopped) count_instant();
     if (!stopped) settle_or_stop(*this);
@@ -120,6 +122,7 @@ struct Simulation::State : Stage {
 
   /// A statement from outside finds the same state whether or not somebody has asked for the horizon.
   void catch_up() {
+    ++revision;
     while (!stopped && horizon() == world.time) arrive();
   }
 
@@ -309,6 +312,7 @@ QualitativeValue Simulation::qualitative(VariableId variable) const {
 }
 
 std::uint64_t Simulation::structure_version() const { return state_->world.agenda.structure_version; }
+std::uint64_t Simulation::revision() const { return state_->revision; }
 std::vector<PartInfo> Simulation::parts() const { return describe_parts(state_->world); }
 std::vector<ProcessInfo> Simulation::processes() const { return describe_processes(state_->world); }
 std::vector<GoalInfo> Simulation::goals() const { return describe_goals(state_->world); }

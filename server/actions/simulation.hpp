@@ -137,6 +137,8 @@ class Simulation {
 
   /// Changes whenever parts, junctions, modes or processes do.
   std::uint64_t structure_version() const;
+  /// While this stays the same, only time and continuous values have moved.
+  std::uint64_t revision() const;
   /// The scenario, then every part, removed ones too, parents before their sub-parts.
   std::vector<PartInfo> parts() const;
   std::vector<ProcessInfo> processes() const;

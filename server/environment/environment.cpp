@@ -148,11 +148,11 @@ void Environment::pack(v1::Transition& transition) {
   for (int world = 0; world < std::ssize(slots_); ++world) {
     Slot& slot = slots_[world];
     const double time = slot.rollout->time();
-    append(transition.mutable_observations(), slot.rollout->observations());
+    append(transition.mutable_observations(), slot.rollout->dials().observations());
     append(transition.mutable_rewards(), {&slot.reward, 1});
     append(transition.mutable_times(), {&time, 1});
     transition.mutable_statuses()->push_back(static_cast<char>(slot.rollout->status()));
-    transition.mutable_masks()->append(slot.rollout->mask());
+    transition.mutable_masks()->append(slot.rollout->dials().mask());
     if (std::optional<v1::Transition::Note> note = slot.rollout->take_note()) {
       note->set_world(world);
       *transition.add_notes() = std::move(*note);

@@ -1,14 +1,12 @@
 #include "environment/glance.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "world/observe.hpp"
 
 namespace isqs {
 namespace {
-
-/// An evaluator bounds the work of all that it reads.
-constexpr int kReadsOfOneEvaluator = 64;
 
 bool is_structural_itself(const Expression& expression) {
   using Kind = Expression::Kind;
@@ -35,17 +33,37 @@ bool is_structural_itself(const Expression& expression) {
 
 }  // namespace
 
-Glance::Glance(const World& world, const Role* role) : world_(world), frame_(frame_of(world, role)) {}
+Glance::Glance(const World& world, const Role* role) : frame_(frame_of(world, role)), evaluator_(world, world.time) {}
 
 std::optional<Value> Glance::read(const Expression& expression, Frame& frame) {
-  if (reads_++ % kReadsOfOneEvaluator == 0) evaluator_.emplace(world_, world_.time);
   try {
-    return evaluator_->numbers(expression, frame);
+    return evaluator_.numbers(expression, frame);
   } catch (const Failure&) {
-    // It may have been left in the middle of a `pre` or a `noEvent`.
-    reads_ = 0;
     return std::nullopt;
   }
+}
+
+std::optional<Value> Glance::formula(const Expression& expression, Frame& frame) {
+  try {
+    return evaluator_.evaluate(expression, frame);
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Value> Glance::work_out(Value formula, Gauge& gauge) {
+  for (Term& term : formula.terms()) {
+    if (!term.is_number()) term = {gauge.value(evaluator_.cells(), term.node)};
+    if (!std::isfinite(term.number)) return std::nullopt;
+  }
+  return formula;
+}
+
+bool Glance::has_lasted(Gauge& gauge) {
+  const CellGraph& cells = evaluator_.cells();
+  return std::ranges::all_of(evaluator_.comparisons(), [&](const Evaluator::Comparison& made) {
+    return gauge.side(cells, made.difference, 0, gauge.value(cells, made.size)) == made.side;
+  });
 }
 
 bool is_structural(const Expression& expression) {

@@ -15,14 +15,20 @@ class Glance {
   /// Empty for what does not exist now, is out of sight or has no value.
   std::optional<Value> read(const Expression& expression) { return read(expression, frame_); }
   std::optional<Value> read(const Expression& expression, Frame& frame);
+  /// The same, with what moves left as formulas.
+  std::optional<Value> formula(const Expression& expression, Frame& frame);
+  /// Makes a formula's terms numbers, at the gauge's time.
+  std::optional<Value> work_out(Value formula, Gauge& gauge);
+  /// Whether what has been read since the last call can last beyond this instant.
+  bool end_reading() { return evaluator_.end_reading(); }
+  /// Whether all that can last has done so until the gauge's time, given that only time has passed.
+  bool has_lasted(Gauge& gauge);
   /// Where the role's own text stands.
-  const Frame& frame() const { return frame_; }
+  Frame& frame() { return frame_; }
 
  private:
-  const World& world_;
   Frame frame_;
-  std::optional<Evaluator> evaluator_;
-  int reads_ = 0;
+  Evaluator evaluator_;
 };
 
 /// Whether its value can change only when `Simulation::structure_version` does.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "environment/glance.hpp"
 #include "session/messages.hpp"
 
 namespace isqs {
@@ -22,8 +21,7 @@ Rollout::Rollout(const Exercise& exercise, Simulation simulation)
       simulation_(std::move(simulation)),
       sight_(exercise.role, simulation_.program()),
       goals_(simulation_.goals()),
-      observations_(exercise.spaces.observations_size()),
-      mask_(exercise.moves.size(), 1) {}
+      dials_(exercise) {}
 
 Result<void> Rollout::store_in(const Store& store, const std::string& id, std::uint64_t seed) {
   SessionSetup setup = exercise_->blueprint.setup;
@@ -146,30 +144,6 @@ Result<void> Rollout::close() {
 double Rollout::take_reward() {
   const double score = simulation_.score();
   return score - std::exchange(rewarded_, score);
-}
-
-void Rollout::look() {
-  const std::uint64_t structure = simulation_.structure_version();
-  const bool same_structure = std::exchange(structure_seen_, structure) == structure;
-  Glance glance(simulation_.world(), exercise_->role);
-  auto cell = observations_.begin();
-  for (const Exercise::Sense& sense : exercise_->senses) {
-    if (!sense.expression) {
-      *cell = is_met(sense.goal) ? 1 : 0;
-    } else if (!same_structure || !sense.structural) {
-      const std::optional<Value> value = glance.read(*sense.expression->expression);
-      for (int i = 0; i < sense.width; ++i) {
-        // Rounding can take a ramp a little past the end of its range. Adding zero turns -0 into 0.
-        cell[i] =
-            value && i < value->size() ? std::clamp((*value)[i].number + 0.0, sense.low, sense.high) : std::nan("");
-      }
-    }
-    cell += sense.width;
-  }
-  for (std::size_t i = 0; i < mask_.size(); ++i) {
-    const Offer& move = exercise_->moves[i];
-    if (!same_structure || !move.depends_only_on_structure()) mask_[i] = move.is_worth_trying(glance) ? 1 : 0;
-  }
 }
 
 }  // namespace isqs

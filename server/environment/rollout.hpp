@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "actions/sight.hpp"
-#include "environment/exercise.hpp"
+#include "environment/dials.hpp"
 #include "store/recorder.hpp"
 
 namespace isqs {
@@ -33,10 +33,8 @@ class Rollout {
   double time() const { return simulation_.time(); }
   /// How much the score has grown since the last call.
   double take_reward();
-  /// Brings the two that follow up to date.
-  void look();
-  const std::vector<double>& observations() const { return observations_; }
-  const std::string& mask() const { return mask_; }
+  void look() { dials_.update(simulation_, goals_); }
+  const Dials& dials() const { return dials_; }
   /// What there has been to say since the last call.
   std::optional<v1::Transition::Note> take_note() { return std::exchange(note_, std::nullopt); }
 
@@ -58,9 +56,7 @@ class Rollout {
   double rewarded_ = 0;
   std::int64_t events_told_ = 0;
   std::vector<GoalInfo> goals_;
-  std::vector<double> observations_;
-  std::string mask_;
-  std::optional<std::uint64_t> structure_seen_;
+  Dials dials_;
   std::optional<v1::Transition::Note> note_;
 };
 

@@ -14,6 +14,42 @@ std::size_t place_of(const std::vector<NodeId>& sorted, NodeId id) {
   return std::lower_bound(sorted.begin(), sorted.end(), id) - sorted.begin();
 }
 
+constexpr int kWordBits = 64;
+constexpr NodeId kSmallGraph = 16 * kWordBits;
+
+/// Most graphs fit on the stack, with a bit for each node that is needed.
+double evaluate_small(std::span<const Node> nodes, NodeId root, const std::function<double(const Node&)>& leaf) {
+  std::array<std::uint64_t, kSmallGraph / kWordBits> needed{};
+  const auto need = [&](NodeId id) { needed[id / kWordBits] |= std::uint64_t{1} << (id % kWordBits); };
+  std::array<NodeId, kSmallGraph> order;
+  int count = 0;
+  need(root);
+  for (int word = root / kWordBits; word >= 0; --word) {
+    while (needed[word] != 0) {
+      const int bit = kWordBits - 1 - std::countl_zero(needed[word]);
+      needed[word] ^= std::uint64_t{1} << bit;
+      order[count] = word * kWordBits + bit;
+      const Node& node = nodes[order[count++]];
+      const std::array operands{node.a, node.b, node.c};
+      for (int i = 0; i < arity(node.op); ++i) need(operands[i]);
+    }
+  }
+  std::array<double, kSmallGraph> values;
+  double value = 0;
+  while (count > 0) {
+    const NodeId id = order[--count];
+    const Node& node = nodes[id];
+    const int operands = arity(node.op);
+    if (operands == 0) {
+      value = node.op == Op::kConstant ? node.value : leaf(node);
+    } else {
+      value = compute(node.op, values[node.a], operands > 1 ? values[node.b] : 0, operands > 2 ? values[node.c] : 0);
+    }
+    values[id] = value;
+  }
+  return value;
+}
+
 }  // namespace
 
 std::uint64_t hash(const Node& node) {
@@ -158,6 +194,7 @@ std::vector<NodeId> Graph::copy(const Graph& source, std::span<const NodeId> roo
 
 double Graph::evaluate(NodeId root, const std::function<double(const Node&)>& leaf) const {
   if (arity(nodes_[root].op) == 0) return is_constant(root) ? nodes_[root].value : leaf(nodes_[root]);
+  if (root < kSmallGraph) return evaluate_small(nodes_, root, leaf);
   const std::vector<NodeId> order = reachable(root);
   std::vector<double> values;
   values.reserve(order.size());

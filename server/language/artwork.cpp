@@ -20,6 +20,6 @@ Spot spot_of(const Placement& placement, const std::function<double(const Expres
   return spot;
 }
 
-const std::vector<Mark>* marks_of(const Definition& type) { return type.symbol ? type.symbol->marks.get() : nullptr; }
+const std::vector<Mark>* marks_of(const Definition& type) { return type.artwork ? type.artwork->marks.get() : nullptr; }
 
 }  // namespace isqs

@@ -60,7 +60,7 @@ std::string check_paint(Word paint, std::string_view usual) {
                 spelling.advice(fmt::format("The paints are {}.", fmt::join(kPaints, ", "))), Reason::kUnknownName);
 }
 
-bool has_symbol(const Body* body) { return body->syntax->symbol && body->syntax->symbol->marks; }
+bool has_symbol(const Body* body) { return body->syntax->artwork && body->syntax->artwork->marks; }
 
 class ArtworkChecker {
  public:
@@ -292,7 +292,7 @@ class ArtworkChecker {
 };
 
 Artwork own_artwork(Checker& checker, const Body& body) {
-  const ArtworkSyntax& syntax = *body.syntax->symbol;
+  const ArtworkSyntax& syntax = *body.syntax->artwork;
   Artwork artwork;
   if (syntax.marks)
     artwork.marks = std::make_shared<const std::vector<Mark>>(ArtworkChecker(checker, body).check(*syntax.marks));
@@ -306,12 +306,12 @@ void inherit_artwork(Checker& checker, Body& body) {
   if (body.incomplete) return;
   const Scope scope(checker, *body.module);
   for (const InstanceSyntax& base : body.syntax->bases) {
-    const Artwork* inherited = find_body(scope, base.type)->definition->symbol.get();
+    const Artwork* inherited = find_body(scope, base.type)->definition->artwork.get();
     if (inherited == nullptr) continue;
-    Artwork artwork = body.definition->symbol ? *body.definition->symbol : Artwork{};
+    Artwork artwork = body.definition->artwork ? *body.definition->artwork : Artwork{};
     if (!artwork.marks) artwork.marks = inherited->marks;
     if (!artwork.solids) artwork.solids = inherited->solids;
-    body.definition->symbol = std::make_shared<const Artwork>(std::move(artwork));
+    body.definition->artwork = std::make_shared<const Artwork>(std::move(artwork));
   }
 }
 
@@ -341,7 +341,7 @@ void check_artwork(Checker& checker, Namespaces& names) {
   std::vector<Body*> bases_first;
   for (Body& body : names.bodies) {
     bases_first.push_back(&body);
-    if (body.syntax->symbol) body.definition->symbol = std::make_shared<const Artwork>(own_artwork(checker, body));
+    if (body.syntax->artwork) body.definition->artwork = std::make_shared<const Artwork>(own_artwork(checker, body));
   }
   std::ranges::stable_sort(bases_first, {}, [](const Body* body) { return body->lineage.size(); });
   for (Body* body : bases_first) inherit_artwork(checker, *body);

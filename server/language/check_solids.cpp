@@ -48,7 +48,7 @@ void expect_linear(const ExpressionPtr& measure) {
   for (const ExpressionPtr& operand : measure->operands) expect_linear(operand);
 }
 
-bool has_solids(const Body* body) { return body->syntax->symbol && body->syntax->symbol->solids; }
+bool has_solids(const Body* body) { return body->syntax->artwork && body->syntax->artwork->solids; }
 
 class SolidChecker {
  public:

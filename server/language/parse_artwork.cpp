@@ -228,7 +228,7 @@ void parse_place(Cursor& cursor, std::string_view clause, PlacementSyntax& place
 }  // namespace
 
 void parse_artwork(Cursor& cursor, DefinitionSyntax& definition) {
-  ArtworkSyntax artwork = definition.symbol ? *definition.symbol : ArtworkSyntax{};
+  ArtworkSyntax artwork = definition.artwork ? *definition.artwork : ArtworkSyntax{};
   const bool flat = cursor.at("symbol");
   const std::string_view name = definition.name.text;
   if (flat ? artwork.marks != nullptr : artwork.solids != nullptr) {
@@ -243,7 +243,7 @@ void parse_artwork(Cursor& cursor, DefinitionSyntax& definition) {
   } else {
     artwork.solids = std::make_shared<const std::vector<SolidSyntax>>(parse_solids(cursor));
   }
-  definition.symbol = std::make_shared<const ArtworkSyntax>(std::move(artwork));
+  definition.artwork = std::make_shared<const ArtworkSyntax>(std::move(artwork));
 }
 
 void parse_label_and_place(Cursor& cursor, InstanceSyntax& instance) {

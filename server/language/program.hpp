@@ -108,7 +108,7 @@ struct Definition {
   Members members;                           ///< Inherited ones first.
   /// What `extends Base(k = 2)` sets, in the part's own scope. Of two for one name, the later wins.
   std::vector<Argument> arguments;
-  std::shared_ptr<const Artwork> symbol;  ///< Its own, or else the one that it inherits; null if it has neither.
+  std::shared_ptr<const Artwork> artwork;  ///< Its own, or else the one that it inherits; null if it has neither.
 
   // A process. Its participants are its first locals, and also members of its instances.
   bool hazard = false;

@@ -5,16 +5,16 @@
 namespace isqs {
 namespace {
 
-using Test = std::function<bool(const Statement&)>;
+using StatementTest = std::function<bool(const Statement&)>;
 
-bool has(const Block& statements, const Test& test) {
+bool has(const Block& statements, const StatementTest& test) {
   return std::ranges::any_of(statements, [&](const Statement& statement) {
     return test(statement) ||
            std::ranges::any_of(statement.blocks, [&](const Block& inner) { return has(inner, test); });
   });
 }
 
-bool has(const Members& members, const Test& test) {
+bool has(const Members& members, const StatementTest& test) {
   return std::ranges::any_of(members, [&](const auto& member) {
     return has(member->block, test) || has(member->members, test) || has(member->otherwise, test);
   });
@@ -22,7 +22,7 @@ bool has(const Members& members, const Test& test) {
 
 }  // namespace
 
-bool has_statement(const Program& program, const Test& test) {
+bool has_statement(const Program& program, const StatementTest& test) {
   return std::ranges::any_of(program.actions, [&](const Action& action) { return has(action.body, test); }) ||
          std::ranges::any_of(program.definitions,
                              [&](const Definition& type) { return has(type.members, test) || has(type.setup, test); });

@@ -164,7 +164,7 @@ struct DefinitionSyntax {
   std::vector<RoleSyntax> roles;
   std::optional<BlockSyntax> setup;
   std::optional<BlockSyntax> script;
-  std::shared_ptr<const ArtworkSyntax> symbol;
+  std::shared_ptr<const ArtworkSyntax> artwork;
 };
 
 struct EnumerationSyntax {

@@ -101,7 +101,7 @@ class Draughtsman {
 
   void add_processes() {
     for (const Definition* process : *world_.processes) {
-      if (process->symbol && sees_process(role_, *process))
+      if (process->artwork && sees_process(role_, *process))
         drawing_.processes[process->name] = index_of(symbol_of(*process));
     }
   }

@@ -23,7 +23,7 @@ class Caster {
   std::vector<Casting> finish() && { return std::move(castings_); }
 
   void cast(const Definition& type, const Sitter& sitter) {
-    if (type.symbol && type.symbol->solids) cast(*type.symbol->solids, sitter);
+    if (type.artwork && type.artwork->solids) cast(*type.artwork->solids, sitter);
   }
 
  private:

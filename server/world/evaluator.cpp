@@ -117,6 +117,7 @@ Value Evaluator::numbers(const Expression& expression, Frame& frame) {
 
 double Evaluator::freeze(Term term) {
   if (term.is_number()) return term.number;
+  momentary_ = true;
   if (purpose_ != Purpose::kValue) {
     dependencies_.unwatched = dependencies_.unwatched || varies(term);
     for (const NodeId id : cells_.graph.reachable(term.node)) {
@@ -125,6 +126,12 @@ double Evaluator::freeze(Term term) {
     }
   }
   return gauge_.value(cells_, term.node);
+}
+
+bool Evaluator::end_reading() {
+  steps_ = 0;
+  if (momentary_) definitions_.clear();
+  return !std::exchange(momentary_, false);
 }
 
 double Evaluator::structural(int cell) {

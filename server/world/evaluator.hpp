@@ -34,6 +34,13 @@ class Evaluator {
     const Expression* source = nullptr;
   };
 
+  /// A comparison of continuous values that an observer has made, and how it came out.
+  struct Comparison {
+    NodeId difference = 0;
+    NodeId size = 0;
+    double side = 0;
+  };
+
   Evaluator(World& world, Purpose purpose);
   /// For an observer, who can change nothing.
   Evaluator(const World& world, double time);
@@ -70,6 +77,10 @@ class Evaluator {
 
   /// The left side less the right of each continuous comparison that an observer has made.
   const std::vector<double>& margins() const { return margins_; }
+  const std::vector<Comparison>& comparisons() const { return comparisons_; }
+  /// For an observer, between expressions. Whether the terms found since the last call will be right for as long as
+  /// only time passes, and the comparisons come out the same.
+  bool end_reading();
   CellGraph& cells() { return cells_; }
   Dependencies& dependencies() { return dependencies_; }
   const std::vector<HiddenState>& hidden_states() const { return hidden_states_; }
@@ -123,11 +134,13 @@ class Evaluator {
   std::vector<HiddenState> hidden_states_;
   std::map<std::tuple<int, const Layout::Entry*, double>, Value> definitions_;
   std::vector<double> margins_;
+  std::vector<Comparison> comparisons_;
   int depth_ = 0;
   int calls_ = 0;
   std::int64_t steps_ = 0;
   bool before_instant_ = false;
   bool no_event_ = false;
+  bool momentary_ = false;
 };
 
 }  // namespace isqs

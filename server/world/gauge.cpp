@@ -100,8 +100,9 @@ double Gauge::value(const CellGraph& cells, NodeId node, double time, int distur
   });
 }
 
-double Gauge::band(const CellGraph& cells, NodeId node) {
-  const double exact = value(cells, node);
+double Gauge::band(const CellGraph& cells, NodeId node) { return band(cells, node, value(cells, node)); }
+
+double Gauge::band(const CellGraph& cells, NodeId node, double exact) {
   double largest = 0;
   for (int disturbance = 1; disturbance <= kDisturbances; ++disturbance) {
     const double change = std::fabs(value(cells, node, time_, disturbance) - exact);
@@ -127,8 +128,9 @@ double Gauge::step_length(const CellGraph& cells, NodeId node) {
 }
 
 double Gauge::side(const CellGraph& cells, NodeId node, double boundary, double size) {
-  const double now = value(cells, node) - boundary;
-  const double width = band(cells, node) + 8 * kEpsilon * size;
+  const double exact = value(cells, node);
+  const double now = exact - boundary;
+  const double width = band(cells, node, exact) + 8 * kEpsilon * size;
   const double plain = plain_side(WatchKind::kSign, now);
   if (!(std::fabs(now) <= width)) return std::isnan(now) ? now : plain;
   const double length = step_length(cells, node);

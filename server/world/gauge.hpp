@@ -45,6 +45,7 @@ class Gauge {
   double read(int cell, int order, double time);
   double read_eliminated(int cell, int order, double time);
   double allowance(int cell);
+  double band(const CellGraph& cells, NodeId node, double exact);
   double value(const CellGraph& cells, NodeId node, double time, int disturbance);
   const Island* fastest_island(const CellGraph& cells, NodeId node);
   double step_length(const CellGraph& cells, NodeId node);

@@ -129,6 +129,7 @@ Value Evaluator::under(bool Evaluator::* flag, const Expression& expression, Fra
     ~Restore() { flag = old; }
   };
   const Restore restore{this->*flag, std::exchange(this->*flag, true)};
+  momentary_ = momentary_ || before_instant_;
   return evaluate(expression, frame);
 }
 
@@ -198,9 +199,13 @@ Term Evaluator::compare(Term left, Term right) {
   const Term difference = apply(Op::kSubtract, left, right);
   if (!varies(difference) || no_event_) return apply(Op::kSign, difference);
   const Term size = apply(Op::kAdd, apply(Op::kAbs, left), apply(Op::kAbs, right));
-  if (writable_ == nullptr) margins_.push_back(freeze(difference));
-  if (purpose_ == Purpose::kValue) return {gauge_.side(cells_, difference.node, 0, freeze(size))};
-  return watch(difference.node, node(size), WatchKind::kSign);
+  if (purpose_ != Purpose::kValue) return watch(difference.node, node(size), WatchKind::kSign);
+  const double side = gauge_.side(cells_, difference.node, 0, gauge_.value(cells_, node(size)));
+  if (writable_ == nullptr) {
+    margins_.push_back(gauge_.value(cells_, difference.node));
+    comparisons_.push_back({difference.node, node(size), side});
+  }
+  return {side};
 }
 
 // A state shortens the steps as it nears a kink, but nothing warns of one that depends on time alone, and a long step
@@ -231,6 +236,7 @@ Term Evaluator::floor(Term term) {
 
 Term Evaluator::trend(Term term) {
   if (!varies(term)) return {0};
+  momentary_ = true;
   if (purpose_ == Purpose::kValue) return {gauge_.trend(cells_, term.node)};
   const Term rate = this->term(time_derivative(cells_.graph, term.node));
   return varies(rate) ? watch(rate.node, node({0}), WatchKind::kTrend) : apply(Op::kSign, rate);
