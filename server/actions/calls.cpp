@@ -112,7 +112,8 @@ bool run_launches(Stage& stage) {
       const std::string message =
           fmt::format("`{}` was not started: actions may start each other {} deep, and {} may run at once",
                       name_for(launch), kDeepestCall, kMostTasks);
-      Interpreter(stage, task).abandon_task({Reason::kRecursionLimit, located(location_of(launch), message)});
+      const Reason reason = stage.launching >= kDeepestCall ? Reason::kRecursionLimit : Reason::kLimitExceeded;
+      Interpreter(stage, task).abandon_task({reason, located(location_of(launch), message)});
       continue;
     }
     ++stage.launching;

@@ -16,8 +16,6 @@ using Kind = Statement::Kind;
 
 // A loop that has gone round only a few times may just have a lot to do in each turn.
 constexpr std::int64_t kSuspiciousTurns = 24;
-// A `for` is known to end, and may build a large plant in one instant.
-constexpr std::int64_t kCountedLoopAllowance = 200;
 constexpr int kDeepestStatement = 2000;
 
 enum TryPhase : std::uint8_t { kBody, kElse, kFinally };
@@ -227,8 +225,10 @@ void Interpreter::count_turn(const Statement& statement, Step& step) {
     step.since = world_.time;
     step.repeats = 0;
   }
+  spend(world_, 0, statement.location);
   if (++step.repeats <= kSuspiciousTurns) step.work = world_.work;
-  if (++world_.work - step.work <= kEndlessWork * (statement.kind == Kind::kFor ? kCountedLoopAllowance : 1)) return;
+  // A `for` is known to end, and may build a large plant in one instant.
+  if (++world_.work - step.work <= kEndlessWork || statement.kind == Kind::kFor) return;
   throw EndlessLoop{
       {Reason::kNeverSettles,
        located(statement.location,

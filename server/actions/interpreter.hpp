@@ -4,15 +4,11 @@
 #include <string>
 
 #include "actions/stage.hpp"
+#include "world/budget.hpp"
 #include "world/evaluator.hpp"
 #include "world/scopes.hpp"
 
 namespace isqs {
-
-/// Statements go round and round without time passing. No `try` catches it.
-struct EndlessLoop {
-  Error error;
-};
 
 /// Carries statements on from where they last waited.
 class Interpreter {

@@ -55,6 +55,8 @@ std::string_view vague_message(Reason reason) {
       return "the plant has left the states that its model covers";
     case Reason::kNeverSettles:
       return "the world never settles";
+    case Reason::kLimitExceeded:
+      return "it passes a limit on size or work";
     case Reason::kRecursionLimit:
       return "actions or definitions nest too deeply";
     case Reason::kTimedOut:

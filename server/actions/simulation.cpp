@@ -85,8 +85,17 @@ struct Simulation::State : Stage {
     ++revision;
     stopped = dead_end(world);
     if (!stopped) count_instant();
+    const Budget budget(world);
     if (!stopped) settle_or_stop(*this);
-    if (!stopped) run_tasks(*this);
+    if (!stopped) resume_tasks();
+  }
+
+  void resume_tasks() {
+    try {
+      run_tasks(*this);
+    } catch (const EndlessLoop& loop) {
+      stopped = loop.error;
+    }
   }
 
   void count_instant() {
@@ -133,7 +142,8 @@ struct Simulation::State : Stage {
             {.runner = std::move(runner), .statements = &statements, .step = {.frame = {.script = std::move(script)}}},
             "")
             .id;
-    run_tasks(*this);
+    const Budget budget(world);
+    resume_tasks();
     return id;
   }
 
@@ -188,6 +198,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   state->options = options;
   state->on_edit = std::exchange(state->options.on_edit, nullptr);
   try {
+    const Budget budget(world);
     std::vector<Override> settings;
     for (const auto& [name, value] : options.settings) {
       const Result<std::shared_ptr<const Script>> script = check_setting(world.program, name, value);
@@ -195,16 +206,17 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
       settings.push_back(setting_of(world, *script));
     }
     create_world(world, std::move(settings), block_runner(*state));
+    settle_or_stop(*state);
   } catch (const Failure& failure) {
     return failure.error();
   } catch (const EndlessLoop& loop) {
     return loop.error;
   }
-  settle_or_stop(*state);
   // These are mistakes in the text that only show once its loops are unrolled.
   if (state->stopped &&
       (state->stopped->reason == Reason::kUnknownName || state->stopped->reason == Reason::kInvalidModel ||
-       state->stopped->reason == Reason::kRecursionLimit || state->stopped->reason == Reason::kOutOfRange)) {
+       state->stopped->reason == Reason::kRecursionLimit || state->stopped->reason == Reason::kOutOfRange ||
+       state->stopped->reason == Reason::kLimitExceeded)) {
     return *state->stopped;
   }
   state->start(world.program->scenario->setup, nullptr, "setup");
@@ -256,7 +268,8 @@ Result<void> Simulation::cancel(ActionId id) {
   for (Task& task : state_->tasks) {
     if (Step* step = find_step(task.step, id)) step->cancel = true;
   }
-  run_tasks(*state_);
+  const Budget budget(state_->world);
+  state_->resume_tasks();
   return {};
 }
 
@@ -397,9 +410,10 @@ Result<void> Simulation::suppose(VariableId fault, int element, double value) {
   const std::optional<Place> place = place_in_force(world, fault, world.time);
   if (!place) return Error{Reason::kUnknownName, "there is no such fault now"};
   const Target target{*place, {world.entities[place->entity].cells[place->entry->offset + element]}};
+  const Budget budget(world);
   settle_or_stop(*state_, [&] { assign(world, target, Value(value), false); });
   if (state_->stopped) return *state_->stopped;
-  run_tasks(*state_);
+  state_->resume_tasks();
   return {};
 }
 

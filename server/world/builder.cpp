@@ -15,7 +15,7 @@ namespace {
 using Kind = Member::Kind;
 
 constexpr int kDeepestPart = 64;
-constexpr int kMostEntities = 4'000'000;
+constexpr int kMostEntities = 1'000'000;
 
 bool is_solved(Kind kind) { return kind == Kind::kVariable || kind == Kind::kTotal; }
 
@@ -101,11 +101,15 @@ int Builder::build(Entity blank, const Definition& definition, std::vector<Overr
 }
 
 int Builder::start(Entity blank, const Definition& definition, std::vector<Override> given, int depth) {
-  if (depth > kDeepestPart || world_.entities.in_use() > kMostEntities) {
-    throw Failure(Reason::kRecursionLimit,
-                  blank.declaration != nullptr ? blank.declaration->location : definition.location,
-                  fmt::format("there are too many parts, or they nest more than {} deep; does `{}` contain itself?",
-                              kDeepestPart, definition.name));
+  const Location location = blank.declaration != nullptr ? blank.declaration->location : definition.location;
+  if (depth > kDeepestPart) {
+    throw Failure(
+        Reason::kRecursionLimit, location,
+        fmt::format("parts nest more than {} deep; does `{}` contain itself?", kDeepestPart, definition.name));
+  }
+  if (world_.entities.in_use() > kMostEntities) {
+    throw Failure(Reason::kLimitExceeded, location,
+                  fmt::format("there are more than {} parts, ports and process instances", kMostEntities));
   }
   const int entity = world_.entities.add(std::move(blank));
   world_.entities.edit(entity).reference = new_reference(world_, entity);
@@ -135,6 +139,10 @@ void Builder::make_cells(int entity) {
   record.children.resize(layout.children.size(), kNone);
   const int first = static_cast<int>(record.cells.size());
   if (first == layout.cells) return;
+  if (layout.cells - first > kMostCells - world_.cells.in_use()) {
+    throw Failure(Reason::kLimitExceeded, layout.definition->location,
+                  fmt::format("with `{}`, the world has more than {} values", layout.definition->name, kMostCells));
+  }
   if (first == 0) record.cells.reserve(layout.cells);
   for (int offset = first; offset < layout.cells; ++offset) {
     record.cells.push_back(world_.cells.add({.owner = entity, .offset = offset}));

@@ -11,6 +11,8 @@
 
 namespace isqs {
 
+constexpr int kMostCells = 10'000'000;
+
 /// A value from outside for a name within a part: an argument, or `--set`.
 struct Override {
   std::vector<std::string> path;

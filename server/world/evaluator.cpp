@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "language/check.hpp"
+#include "world/budget.hpp"
 #include "world/builder.hpp"
 
 namespace isqs {
@@ -50,9 +51,11 @@ Value Evaluator::evaluate(const Expression& expression, Frame& frame) {
   if (expression.kind == Expression::Kind::kNumber) return Value(expression.number);
   const Nesting nesting(depth_, kDeepestExpression, expression.location);
   if (++steps_ > kMostSteps) {
-    throw Failure(Reason::kRecursionLimit, expression.location, "this expression takes too long to work out");
+    throw Failure(Reason::kLimitExceeded, expression.location, "this expression takes too long to work out");
   }
-  return dispatch(expression, frame);
+  Value value = dispatch(expression, frame);
+  if (writable_ != nullptr) spend(*writable_, value.size(), expression.location);
+  return value;
 }
 
 Value Evaluator::dispatch(const Expression& expression, Frame& frame) {
@@ -416,16 +419,18 @@ std::vector<double> Evaluator::range(const Iteration& iteration, Frame& frame) {
     for (const int instance : instances_of(world_, *iteration.instances_of)) {
       values.push_back(world_.entities[instance].reference);
     }
+    if (writable_ != nullptr) spend(*writable_, std::ssize(values), iteration.instances_of->location);
     return values;
   }
   const double from = number(*iteration.from, frame);
   const double to = number(*iteration.to, frame);
   if (from != std::round(from) || to != std::round(to) || to - from > kLongestRange) {
     throw Failure(
-        Reason::kOutOfRange, iteration.to->location,
+        to - from > kLongestRange ? Reason::kLimitExceeded : Reason::kOutOfRange, iteration.to->location,
         fmt::format("a `for` runs over at most {:.0f} whole numbers, not from {} to {}", kLongestRange, from, to));
   }
   for (int i = 0; i <= to - from; ++i) values.push_back(from + i);
+  if (writable_ != nullptr) spend(*writable_, std::ssize(values), iteration.to->location);
   return values;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "world/budget.hpp"
 #include "world/builder.hpp"
 
 namespace isqs {
@@ -11,7 +12,7 @@ namespace {
 
 using Kind = Member::Kind;
 
-constexpr std::size_t kMostItems = 4'000'000;
+constexpr std::size_t kMostItems = 1'000'000;
 
 bool is_declaration(Kind kind) { return kind <= Kind::kPart; }
 
@@ -60,6 +61,10 @@ std::shared_ptr<const Layout> Builder::connector_layout(const Definition& connec
 int Builder::take_cells(int entity, int count) {
   Layout& layout = layout_of(entity);
   const int first = layout.cells;
+  if (count > kMostCells - first) {
+    throw Failure(Reason::kLimitExceeded, layout.definition->location,
+                  fmt::format("`{}` has more than {} values", layout.definition->name, kMostCells));
+  }
   layout.cells += count;
   return first;
 }
@@ -81,7 +86,7 @@ void Builder::place_member(int entity, const Layout::Item& item) {
   Layout& layout = layout_of(entity);
   const int index = static_cast<int>(layout.items.size());
   if (layout.items.size() > kMostItems) {
-    throw Failure(Reason::kInvalidModel, member.location,
+    throw Failure(Reason::kLimitExceeded, member.location,
                   fmt::format("this part has more than {} members", kMostItems));
   }
   if (is_declaration(member.kind)) return declare(entity, item, member.name.word, cells_of(member));
@@ -184,6 +189,7 @@ void Builder::resolve(int entity, const Layout::Item& item) {
     turn.locals.emplace_back(member.iteration.local, 0);
     for (const double value : evaluator.range(member.iteration, frame)) {
       turn.locals.back().second = value;
+      spend(world_, 2, member.location);
       lay_out_whole(entity, member.members, turn);
     }
   } else if (member.kind == Kind::kIf) {

@@ -5,20 +5,22 @@
 #include <algorithm>
 
 #include "world/body.hpp"
+#include "world/budget.hpp"
 #include "world/controls.hpp"
 #include "world/islands.hpp"
 
 namespace isqs {
 namespace {
 
-constexpr int kMostReaders = 8'000'000;
+constexpr std::size_t kMostCandidates = 1'000'000;
 
 /// Adds a candidate for each way of filling the remaining places with distinct instances.
 void add_candidates(World& world, const Definition& process, std::vector<double>& tuple, std::size_t next) {
   if (next == tuple.size()) {
-    if (world.readers.in_use() > kMostReaders) {
-      throw Failure(Reason::kRecursionLimit, process.location,
-                    fmt::format("`{}` has too many possible participants", process.name));
+    if (world.candidates.all().size() >= kMostCandidates) {
+      throw Failure(
+          Reason::kLimitExceeded, process.location,
+          fmt::format("with `{}`, the processes have more than {} possible instances", process.name, kMostCandidates));
     }
     // One whose part was removed and put back with no settling in between has never noticed.
     const int* old = world.candidates.find({process.index, tuple});
@@ -30,6 +32,7 @@ void add_candidates(World& world, const Definition& process, std::vector<double>
   if (tuple[next] != 0) return add_candidates(world, process, tuple, next + 1);
   for (const int instance : instances_of(world, *process.participants[next].type.definition)) {
     const double reference = world.entities[instance].reference;
+    spend(world, 1, process.location);
     if (std::ranges::count(tuple, reference) > 0) continue;
     tuple[next] = reference;
     add_candidates(world, process, tuple, next + 1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "world/budget.hpp"
 #include "world/evaluator.hpp"
 #include "world/history.hpp"
 
@@ -66,6 +67,7 @@ class Matcher {
     }
     for (auto fact = known.tuples.lower_bound(prefix);
          fact != known.tuples.end() && std::equal(prefix.begin(), prefix.end(), fact->first.begin()); ++fact) {
+      spend(world_, 2, rule_.location);
       const std::vector<bool> before = bound_;
       bool fits = true;
       for (std::size_t i = prefix.size(); fits && i < atom.operands.size(); ++i) {
@@ -101,6 +103,7 @@ class Matcher {
 
   void conclude() {
     ++world_.work;
+    spend(world_, 0, rule_.location);
     try {
       for (std::size_t i = 0; i < atoms_.size(); ++i) {
         if (arguments(*atoms_[i]) != premises_[i].second) return;

@@ -8,6 +8,8 @@
 
 #include "world/history.hpp"
 
+#include "world/budget.hpp"
+
 namespace isqs {
 namespace {
 
@@ -112,6 +114,8 @@ double draw_random(World& world) {
 
 void announce(World& world, Event event, std::vector<Value> subjects) {
   event.time = world.time;
+  // Each is kept, stored and sent.
+  world.allowance -= 10 * kStepsToWork;
   if (event.kind == EventKind::kStart || event.kind == EventKind::kEnd || event.kind == EventKind::kEmit ||
       event.kind == EventKind::kGoal) {
     note_change(world, key_of(event.kind, event.name, event.subject), 1);

@@ -115,6 +115,7 @@ struct World {
   std::vector<int> heeded;                   ///< The cells that the statement under way has gone by.
   bool heeding = false;
   int transactions = 0;
+  std::int64_t allowance = INT64_MAX;  ///< See `Budget`.
 
   template <class Self>
   static auto journals(Self& self) {
