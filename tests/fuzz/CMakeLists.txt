@@ -1,0 +1,11 @@
+isqs_test(fuzz isqs_english isqs_formats)
+
+if(ISQS_SANITIZE MATCHES address)
+  foreach(library language english formats)
+    target_compile_options(isqs_${library} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  add_executable(fuzz EXCLUDE_FROM_ALL driver/main.cpp targets.cpp)
+  target_include_directories(fuzz PRIVATE ..)
+  target_link_libraries(fuzz PRIVATE isqs_english isqs_formats)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()
