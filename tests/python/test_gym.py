@@ -72,6 +72,18 @@ def test_steps_follow_the_solution_and_are_truncated_at_the_limit(make: Maker) -
     assert sum(step[1] for step in steps) == 2 * 3
 
 
+def test_observations_turn_with_no_event_in_the_world(make: Maker) -> None:
+    texts = ["depth > 0.2", "if depth < 0.3 then depth else -depth", "floor(10 * depth)", "time", "rising(depth)"]
+    env = make(BASIN, role="bather", moves=[], controls=["tap"], observations=texts, interval=0.13)
+    env.reset()
+    env.step([0.5])
+    for _ in range(100):
+        seen, *_, info = env.step([math.nan])
+        depth = 0.5 * (1 - math.exp(-info["time"] / 10))
+        expected = [depth > 0.2, depth if depth < 0.3 else -depth, math.floor(10 * depth), info["time"], 1]
+        np.testing.assert_allclose(seen, expected, atol=1e-5)
+
+
 def test_a_finish_terminates_at_its_instant(make: Maker) -> None:
     env = make(BASIN, role="bather", moves=["tap := 2", "pour(); lid := true"], interval=30.5)
     env.reset()
