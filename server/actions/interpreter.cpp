@@ -18,7 +18,7 @@ using Kind = Statement::Kind;
 constexpr std::int64_t kSuspiciousTurns = 24;
 constexpr int kDeepestStatement = 2000;
 
-enum TryPhase : std::uint8_t { kBody, kElse, kFinally };
+enum TryPhase : std::uint8_t { kTried, kElse, kFinally };
 
 }  // namespace
 
@@ -276,7 +276,7 @@ Outcome Interpreter::attempt(const Statement& statement, Step& step, Context con
     if (outcome == Outcome::kWaiting) return outcome;
     step.outcome = outcome;
     step.error = error_;
-    step.phase = step.phase == kBody && outcome == Outcome::kFailed && statement.catches ? kElse : kFinally;
+    step.phase = step.phase == kTried && outcome == Outcome::kFailed && statement.catches ? kElse : kFinally;
   }
   context.cancel = false;
   const Outcome outcome =

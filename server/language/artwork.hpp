@@ -20,7 +20,7 @@ struct Amount {
   ExpressionPtr expression;
 };
 
-using Position = std::array<Amount, 2>;
+using Coordinates = std::array<Amount, 2>;
 
 enum class CaptionSide : std::uint8_t { kAny, kRight, kBelow, kLeft, kAbove, kNone };
 
@@ -92,7 +92,7 @@ struct Mark {
 
   Kind kind = Kind::kLine;
   Location location;
-  std::vector<Position> points;
+  std::vector<Coordinates> points;
   Amount size;
   Outline outline;
   std::string stroke;

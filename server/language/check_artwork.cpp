@@ -40,7 +40,7 @@ Amount check_amount(Scope& scope, const AmountSyntax& syntax, bool may_vary = fa
   return {.expression = value};
 }
 
-Position check_position(Scope& scope, const PositionSyntax& syntax, bool may_vary = false) {
+Coordinates check_position(Scope& scope, const PositionSyntax& syntax, bool may_vary = false) {
   return {check_amount(scope, syntax[0], may_vary), check_amount(scope, syntax[1], may_vary)};
 }
 

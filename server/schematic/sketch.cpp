@@ -72,7 +72,7 @@ class Sketcher {
   void draw(const Mark& mark, const Sitter& sitter, const Setting& setting) {
     std::vector<Point> points;
     points.reserve(mark.points.size());
-    for (const Position& point : mark.points) points.push_back({length(sitter, point[0]), length(sitter, point[1])});
+    for (const Coordinates& point : mark.points) points.push_back({length(sitter, point[0]), length(sitter, point[1])});
     const Point own = points.empty() ? Point{} : points.front();
     if (mark.kind <= Kind::kText) return draw_shape(mark, sitter, setting, points);
     if (mark.kind >= Kind::kFade && mark.kind <= Kind::kMove) return draw_effect(mark, sitter, setting, own);

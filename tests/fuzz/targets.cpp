@@ -87,7 +87,8 @@ std::string read_model(const std::string& text) {
 std::string read_statements(const std::string& text) {
   const std::shared_ptr<const Program>& program = yard().program();
   const std::size_t equals = std::min(text.find('='), text.size());
-  std::string faults = fault_in(check_setting(program, text.substr(0, equals), text.substr(equals + (equals < text.size()))));
+  std::string faults =
+      fault_in(check_setting(program, text.substr(0, equals), text.substr(equals + (equals < text.size()))));
   static_cast<void>(is_incomplete(text));
   for (const Role* role : {static_cast<const Role*>(nullptr), *find_role(*program, "hand", "ann")}) {
     faults += fault_in(admit_question(yard(), text, role));
