@@ -22,7 +22,9 @@ struct World;
 struct SimulationOptions {
   double tolerance = 1e-6;
   std::uint64_t seed = 0;
-  std::vector<std::pair<std::string, std::string>> settings;  ///< `--set NAME=VALUE`, as text.
+  /// `--set NAME=VALUE`, as text. A name with an `@` fixes an open choice: see `world/choices.hpp`.
+  std::vector<std::pair<std::string, std::string>> settings;
+  bool record_draws = false;  ///< For `draws_of`.
   /// Called with true as a structural statement starts, and with false once the first solver step after it has
   /// ended or the next such statement starts. It lets a caller time edits; forks do not inherit it.
   std::function<void(bool)> on_edit;

@@ -64,6 +64,8 @@ enum class Operator : std::uint8_t {
   kDer, kPre, kNoEvent, kSqrt, kExp, kLog, kSin, kCos, kTan, kAsin, kAcos, kAtan, kTanh, kAbs, kSign,
   kMin, kMax, kFloor, kCeil, kAtan2, kClamp, kMod, kDot, kCross, kNorm, kTable, kRandom,
   kRising, kFalling, kSteady, kConnected, kOwner, kPresent, kLoose, kExposed, kSize,
+  // Open choices, each with a `name`: a value from the first operand to the second; a time of any length, or never.
+  kOpen, kPause,
 };
 // clang-format on
 

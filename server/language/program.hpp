@@ -72,6 +72,7 @@ struct Member {
   std::vector<Argument> arguments;
   std::string text;
   bool absent = false;
+  bool optional = false;  ///< A transition that may be taken: once its `condition` has held for the time `value`.
   bool resource = false;  ///< A `Bool` that only `uses` sets.
   bool sole = false;      ///< The only declaration of its name, which has no indices.
   /// An `if` that is decided once, when its part is made: its condition has only parameters, constants and

@@ -123,6 +123,8 @@ struct MemberSyntax {
   Word target;       ///< Of a transition; the goal before a goal; the kind of event of an `on`.
   std::vector<Word> subjects;
   bool absent = false;
+  bool optional = false;
+  std::shared_ptr<const std::string> coined;  ///< Holds a name that is not in the source.
   bool resource = false;
   std::vector<MemberSyntax> members;
   std::vector<MemberSyntax> otherwise;

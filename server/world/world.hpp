@@ -16,6 +16,8 @@ namespace isqs {
 
 class Builder;
 struct Change;
+struct Choices;
+struct Draw;
 struct Occasion;
 
 constexpr int kScenario = 0;
@@ -81,6 +83,7 @@ struct World {
   double tolerance = 1e-6;
   bool unharmed = false;  ///< The scenario and its statements cannot bring faults about. For diagnosis.
   GlobalCells globals;
+  std::shared_ptr<const Choices> choices;  ///< Null unless open choices are fixed or recorded.
 
   double time = 0;
   std::int64_t instant = 1;  ///< Counts the times at which something has happened.
@@ -106,6 +109,8 @@ struct World {
   Index<std::pair<int, Facts::Tuple>, bool> told;
   Index<int, std::shared_ptr<const Change>> changes;             ///< The last to each cell.
   Index<std::string, std::shared_ptr<const Change>> happenings;  ///< Likewise for events and told facts.
+  Index<std::string, int> turns;                                 ///< How often each open choice has been made.
+  Index<int, std::shared_ptr<const Draw>> draws;                 ///< In order, if they are recorded.
 
   Counters counters;
   std::int64_t assemblies = 0;
@@ -120,7 +125,8 @@ struct World {
   static auto journals(Self& self) {
     return std::tie(self.cells, self.edges, self.entities, self.junctions, self.readers, self.islands, self.added,
                     self.population, self.timers, self.schedule, self.interruptions, self.watches, self.candidates,
-                    self.listeners, self.unwatched, self.facts, self.told, self.changes, self.happenings);
+                    self.listeners, self.unwatched, self.facts, self.told, self.changes, self.happenings, self.turns,
+                    self.draws);
   }
 };
 
