@@ -6,7 +6,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/archives.cmake)
 prefer_archives("^(gRPC::|absl::|protobuf::libprotobuf$)")
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/isqs/v1)
-set(protos world act question answer scene schematic station simulator environment)
+set(protos world act procedure question answer scene schematic station simulator environment)
 list(TRANSFORM protos REPLACE ".+" "${generated}/\\0.pb.cc" OUTPUT_VARIABLE messages)
 list(TRANSFORM protos REPLACE ".+" "${generated}/\\0.pb.h" OUTPUT_VARIABLE headers)
 list(TRANSFORM protos REPLACE ".+" "isqs/v1/\\0.proto")
