@@ -106,6 +106,8 @@ bool Sight::sees(const Event& event, const AddedParts& added) {
       return sees_structure(role_);
     case EventKind::kGoal:
       return sees_goal(role_, event.name);
+    case EventKind::kViolation:
+      return sees_property(role_, event.name);
     case EventKind::kJump:
     case EventKind::kZeno:
       return !event.jumps.empty();

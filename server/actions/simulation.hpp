@@ -17,6 +17,7 @@ namespace isqs {
 
 class Commands;
 struct Command;
+struct PropertyStatus;
 struct World;
 
 struct SimulationOptions {
@@ -150,6 +151,13 @@ class Simulation {
   const std::optional<Verdict>& verdict() const;
   Statistics statistics() const;
   const World& world() const;
+
+  // Properties. A monitor follows them on the continuous solution, and logs a `violation` event. See `monitor/`.
+
+  /// How each stands now.
+  std::vector<PropertyStatus> properties() const;
+  /// Monitors these from now on, in place of those so far, which at first are the scenario's. It is no command.
+  Result<void> monitor(const std::vector<std::shared_ptr<const Property>>& properties);
 
   // The past. It is found by running again from the start, which ends early with `kCancelled` if `should_stop`.
 

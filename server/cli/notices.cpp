@@ -15,6 +15,8 @@ std::string what_happened(const Event& event) {
                          event.kind == EventKind::kStart ? "started" : "ended");
     case EventKind::kGoal:
       return fmt::format("goal {} met", event.name);
+    case EventKind::kViolation:
+      return fmt::format("property {} violated", event.name);
     case EventKind::kMode:
       return fmt::format("{} is {}", event.subject.empty() ? "the scenario" : event.subject, event.name);
     case EventKind::kLandmark:
@@ -42,7 +44,8 @@ std::string event_line(const Event& event) { return fmt::format("[{:.6g} s] {}\n
 
 bool is_notice(const Event& event) {
   return event.hazard || event.kind == EventKind::kGoal || event.kind == EventKind::kScore ||
-         event.kind == EventKind::kFinish || (event.kind == EventKind::kFailed && !event.name.empty());
+         event.kind == EventKind::kFinish || event.kind == EventKind::kViolation ||
+         (event.kind == EventKind::kFailed && !event.name.empty());
 }
 
 bool HazardCrowd::admits(const Event& event) {

@@ -67,6 +67,8 @@ std::string clause_of(const Event& event, const Program& program, const Labels& 
       return fmt::format("the score changes: {}", event.name);
     case EventKind::kFinish:
       return fmt::format("the exercise ends as {}", event.name);
+    case EventKind::kViolation:
+      return fmt::format("property {} is violated", event.name);
   }
   return {};
 }

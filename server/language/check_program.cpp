@@ -2,6 +2,7 @@
 
 #include "language/check.hpp"
 #include "language/check_artwork.hpp"
+#include "language/check_property.hpp"
 #include "language/check_role.hpp"
 #include "language/declarations.hpp"
 #include "language/equation_count.hpp"
@@ -142,6 +143,7 @@ Result<std::shared_ptr<const Program>> check_program(SourceFile main, const Sour
   check_routines(checker, *names);
   for (Body& body : names->bodies) check_members(checker, body);
   for (Body& body : names->bodies) assemble(body);
+  check_properties(checker, *names);
   check_artwork(checker, *names);
   check_argument_ranges(checker);
   check_actions(checker, *names);

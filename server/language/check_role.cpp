@@ -39,11 +39,12 @@ constexpr auto kSights = std::to_array<Words::value_type>({
     {"hazards", Right::kSeeHazards},
     {"facts", Right::kSeeFacts},
     {"goals", Right::kSeeGoals},
+    {"properties", Right::kSeeProperties},
     {"actions", Right::kSeeActions},
 });
 
 constexpr auto kQuestions = std::to_array<std::string_view>(
-    {"state", "why", "why not", "what if", "next", "how to", "diagnose", "equations", "hint"});
+    {"state", "why", "why not", "what if", "next", "how to", "diagnose", "equations", "hint", "verify"});
 
 /// False if the word is none of these, which are then offered as its spelling.
 bool grant(Role& role, Words words, std::string_view word, Spelling& spelling) {
@@ -70,10 +71,13 @@ void check_deed(const Scope& scope, Word word, Role& role) {
 void check_sight_word(const Scope& scope, Word word, Role& role) {
   const bool goal =
       std::ranges::any_of(scope.body->lineage, [&](const Body* body) { return body->goals.contains(word.text); });
-  if (goal) {
-    role.goals.emplace_back(word.text);
-    return;
-  }
+  const bool property = std::ranges::any_of(scope.body->lineage, [&](const Body* body) {
+    return std::ranges::any_of(body->syntax->properties,
+                               [&](const PropertySyntax& one) { return one.name.text == word.text; });
+  });
+  if (goal) role.goals.emplace_back(word.text);
+  if (property) role.properties.emplace_back(word.text);
+  if (goal || property) return;
   const Body* type = find_body(scope, word);
   if (type != nullptr && type->definition->kind == Definition::Kind::kProcess)
     return role.processes.push_back(type->definition);
@@ -83,9 +87,10 @@ void check_sight_word(const Scope& scope, Word word, Role& role) {
   // Everybody sees the score.
   if (grant(role, kSights, word.text, spelling) || word.text == "score") return;
   offer_members(scope, *scope.body, spelling);
-  throw unknown(scope, word, fmt::format("`{}` is nothing that a role can see", word.text),
-                spelling.advice("Name a part, variable, process, relation or goal, or write `sensors`, `inputs`, "
-                                "`modes`, `structure`, `processes`, `hazards`, `facts`, `goals` or `actions`."));
+  throw unknown(
+      scope, word, fmt::format("`{}` is nothing that a role can see", word.text),
+      spelling.advice("Name a part, variable, process, relation, goal or property, or write `sensors`, `inputs`, "
+                      "`modes`, `structure`, `processes`, `hazards`, `facts`, `goals`, `properties` or `actions`."));
 }
 
 void check_sight(Scope& scope, const Term& term, Role& role) {

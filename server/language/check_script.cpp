@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "language/check.hpp"
+#include "language/check_property.hpp"
 #include "language/constant.hpp"
 #include "language/declarations.hpp"
 #include "language/discretion.hpp"
@@ -13,6 +14,7 @@
 #include "language/expressions.hpp"
 #include "language/files.hpp"
 #include "language/parser.hpp"
+#include "language/property.hpp"
 #include "language/role.hpp"
 #include "language/statements.hpp"
 #include "language/types.hpp"
@@ -100,8 +102,8 @@ BlockSyntax parse_for_actor(Cursor& cursor) {
   return parse_script(cursor);
 }
 
-Term parse_whole_expression(Cursor& cursor) {
-  Term term = parse_expression(cursor);
+Term parse_whole_expression(Cursor& cursor, Term (*parse)(Cursor&) = parse_expression) {
+  Term term = parse(cursor);
   while (cursor.at(";")) cursor.advance();
   if (!cursor.at_end())
     cursor.fail_expecting("the end of the expression",
@@ -175,6 +177,19 @@ Result<std::shared_ptr<const Script>> check_expression(std::shared_ptr<const Pro
     scope.random_allowed = false;
     script.expression = check_term(scope, parse_whole_expression(cursor));
   });
+}
+
+Result<std::shared_ptr<const Property>> check_formula(std::shared_ptr<const Program> program, SourceFile text,
+                                                      const AddedParts& added, const Role* role) {
+  const auto checked =
+      check_text(std::move(program), std::move(text), added, role, [](Cursor& cursor, Scope& scope, Script& script) {
+        scope.random_allowed = false;
+        script.expression = check_formula(scope, parse_whole_expression(cursor, parse_formula));
+      });
+  if (!checked) return checked.error();
+  const ExpressionPtr& formula = (*checked)->expression;
+  return std::make_shared<const Property>(
+      Property{std::string(source_text(formula->location)), "", formula->location, formula, *checked});
 }
 
 Result<std::shared_ptr<const Script>> check_setting(std::shared_ptr<const Program> program, std::string_view name,

@@ -29,6 +29,10 @@ class Cursor {
   bool in_script() const { return in_script_; }
   void begin_script() { in_script_ = true; }
 
+  /// Whether `always`, `eventually` and `until` are operators here. They are while the result of `formula` lives.
+  bool in_formula() const { return in_formula_; }
+  [[nodiscard]] Override<bool> formula() { return {in_formula_, true}; }
+
   Location location(const Token& token) const;
   Location here() const { return location(peek()); }
   /// From there to the end of the last token taken.
@@ -104,6 +108,7 @@ class Cursor {
   std::size_t at_ = 0;
   std::size_t item_start_ = 0;
   bool in_script_ = false;
+  bool in_formula_ = false;
   int brackets_ = 0;
   int depth_ = 0;
   std::size_t unclosed_at_ = 0;

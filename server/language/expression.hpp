@@ -66,6 +66,8 @@ enum class Operator : std::uint8_t {
   kRising, kFalling, kSteady, kConnected, kOwner, kPresent, kLoose, kExposed, kSize,
   // Open choices, each with a `name`: a value from the first operand to the second; a time of any length, or never.
   kOpen, kPause,
+  // Only in a property: the formula (two for until), then the two ends of the window, if it has one.
+  kAlways, kEventually, kUntil,
 };
 // clang-format on
 

@@ -126,7 +126,7 @@ Term parse_primary(Cursor& cursor) {
     term = {.kind = Term::Kind::kBool, .number = cursor.advance().text == "true" ? 1.0 : 0.0};
   } else if (cursor.take_on_any_line("(")) {
     const auto bracket = cursor.bracketed();
-    term = parse_expression(cursor);
+    term = cursor.in_formula() ? parse_formula(cursor) : parse_expression(cursor);
     cursor.expect(")", cursor.at("=") ? "To compare, write `==`." : "");
   } else if (cursor.take_on_any_line("[")) {
     term = parse_vector(cursor);
@@ -229,8 +229,36 @@ Term parse_comparison(Cursor& cursor) {
   return term;
 }
 
+/// The two ends of `[0..5 s]`, if that is next.
+std::vector<Term> parse_window(Cursor& cursor) {
+  if (!cursor.take("[")) return {};
+  const auto bracket = cursor.bracketed();
+  Declarator window;
+  parse_range(cursor, window);
+  cursor.expect("]");
+  return {*window.low, *window.high};
+}
+
+Term with_window(Term temporal, std::vector<Term> window) {
+  for (Term& end : window) adopt(temporal, std::move(end));
+  return temporal;
+}
+
+/// Where a value could not follow, the word is a name.
+bool at_temporal_prefix(const Cursor& cursor) {
+  if (!cursor.in_formula() || !(cursor.at("always") || cursor.at("eventually"))) return false;
+  const Token& next = cursor.peek(1);
+  if (next.kind == Token::Kind::kSymbol) return is_one_of(next.text, {"(", "[", "-"});
+  return !is_one_of(next.text, {"and", "or", "implies", "until", "is", "then", "else"});
+}
+
 Term parse_negation(Cursor& cursor) {
   const Location start = cursor.here();
+  if (at_temporal_prefix(cursor)) {
+    const Operator op = cursor.advance().text == "always" ? Operator::kAlways : Operator::kEventually;
+    std::vector<Term> window = parse_window(cursor);
+    return with_window(unary(op, start, parse_formula(cursor)), std::move(window));
+  }
   if (!cursor.take_on_any_line("not")) return parse_comparison(cursor);
   const auto level = cursor.deeper();
   return unary(Operator::kNot, start, parse_negation(cursor));
@@ -245,6 +273,15 @@ Term parse_expression(Cursor& cursor) {
   Term left = parse_chain(cursor, "or", Operator::kOr, parse_conjunction);
   if (!cursor.take("implies")) return left;
   return binary(Operator::kImplies, std::move(left), parse_expression(cursor));
+}
+
+Term parse_formula(Cursor& cursor) {
+  const auto level = cursor.deeper();
+  const auto formula = cursor.formula();
+  Term left = parse_expression(cursor);
+  if (!cursor.take("until")) return left;
+  std::vector<Term> window = parse_window(cursor);
+  return with_window(binary(Operator::kUntil, std::move(left), parse_formula(cursor)), std::move(window));
 }
 
 OptionalTerm parse_optional(Cursor& cursor) { return std::make_unique<const Term>(parse_expression(cursor)); }

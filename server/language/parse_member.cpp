@@ -98,17 +98,23 @@ class MemberParser {
     return true;
   }
 
+  PropertySyntax parse_property() {
+    PropertySyntax property{.doc = doc_of(cursor_.advance())};
+    property.name = cursor_.expect_name("the name of a property");
+    cursor_.expect(":", "A property is written `property name: always c`.");
+    property.formula = parse_formula(cursor_);
+    return property;
+  }
+
   /// Parses what belongs to the definition as a whole, if that is next.
   bool parse_definition_member() {
     const Location start = cursor_.here();
     const std::string_view word = cursor_.peek().text;
-    if (at_keyword("property", Follower::kName)) {
-      throw not_supported(start, fmt::format("`{}`", word));
-    }
+    const bool property = at_keyword("property", Follower::kName);
     const bool label = at_keyword("label", Follower::kName);
     const bool action = at_keyword("action", Follower::kName);
     const bool role = at_keyword("role", Follower::kName);
-    if (!label && !action && !role && !at_keyword("setup", Follower::kBrace) &&
+    if (!label && !action && !role && !property && !at_keyword("setup", Follower::kBrace) &&
         !at_keyword("script", Follower::kBrace)) {
       return false;
     }
@@ -127,6 +133,10 @@ class MemberParser {
     }
     if (role) {
       definition_.roles.push_back(parse_role(cursor_));
+      return true;
+    }
+    if (property) {
+      definition_.properties.push_back(parse_property());
       return true;
     }
     cursor_.advance();

@@ -21,6 +21,8 @@ RoleSyntax parse_role(Cursor& cursor);
 RoutineSyntax parse_action(Cursor& cursor);
 
 Term parse_expression(Cursor& cursor);
+/// An expression that may have temporal operators in it.
+Term parse_formula(Cursor& cursor);
 OptionalTerm parse_optional(Cursor& cursor);
 /// A name with members, indices or arguments.
 Term parse_path(Cursor& cursor);

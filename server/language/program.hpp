@@ -12,6 +12,7 @@ namespace isqs {
 
 struct Artwork;
 struct Member;
+struct Property;
 struct Script;
 using Members = std::vector<std::shared_ptr<const Member>>;
 
@@ -120,6 +121,8 @@ struct Definition {
   // A scenario.
   Block setup;   ///< Inherited ones first, each as a `kBlock`.
   Block script;  ///< Its own, or else the one that it inherits.
+
+  std::vector<std::shared_ptr<const Property>> properties;  ///< Of a scenario; inherited ones first.
 };
 
 struct Enumeration {

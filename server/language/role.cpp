@@ -110,6 +110,10 @@ bool sees_goal(const Role* role, std::string_view goal) {
   return sees_everything(role) || role->has(Right::kSeeGoals) || lists(role->goals, goal);
 }
 
+bool sees_property(const Role* role, std::string_view property) {
+  return sees_everything(role) || role->has(Right::kSeeProperties) || lists(role->properties, property);
+}
+
 bool sees_fact(const Role* role, const Relation& relation) {
   return sees_everything(role) || role->has(Right::kSeeFacts) || lists(role->relations, &relation);
 }

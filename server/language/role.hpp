@@ -37,6 +37,7 @@ struct Role {
     kSeeFacts,
     kSeeGoals,
     kSeeActions,
+    kSeeProperties,
     kAskEverything,
   };
 
@@ -58,6 +59,7 @@ struct Role {
   std::vector<const Definition*> processes;
   std::vector<const Relation*> relations;
   std::vector<std::string> goals;
+  std::vector<std::string> properties;
   std::vector<std::string> questions;  ///< As they are asked: `what if`.
   std::vector<std::string> bodies;     ///< The paths of the parts that it plays.
   std::string body;                    ///< The one that this copy of the role has; empty in the role itself.
@@ -89,6 +91,8 @@ bool sees_modes(const Role* role, std::string_view part);
 bool sees_structure(const Role* role);
 bool sees_process(const Role* role, const Definition& process);
 bool sees_goal(const Role* role, std::string_view goal);
+/// Whether it holds, and its margin.
+bool sees_property(const Role* role, std::string_view property);
 bool sees_fact(const Role* role, const Relation& relation);
 /// Whether it may know that this action runs or has run, and who ran it.
 bool sees_action(const Role* role, std::string_view action, std::string_view runner);
@@ -102,7 +106,7 @@ bool does_anything(const Role* role);
 bool may_run(const Role* role, const Action& action);
 /// For a structural statement; and for `kAssign`, `kRamp` and `kHold` of an input; and for `kOrder` to others.
 bool may_do(const Role* role, Statement::Kind verb);
-/// `question` is `state`, `why`, `why not`, `what if`, `next`, `how to`, `diagnose`, `equations` or `hint`.
+/// `question` is `state`, `why`, `why not`, `what if`, `next`, `how to`, `diagnose`, `equations`, `hint` or `verify`.
 Result<void> may_ask(const Role* role, std::string_view question);
 
 /// Fails with `kNotAllowed`, at its place in the text, if the statements or the expression go beyond the role.

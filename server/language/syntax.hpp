@@ -150,6 +150,12 @@ struct RoleSyntax {
   std::vector<Word> asks;  ///< The location covers both words of `what if`.
 };
 
+struct PropertySyntax {
+  Word name;
+  std::string doc;
+  Term formula;
+};
+
 struct DefinitionSyntax {
   Definition::Kind kind = Definition::Kind::kPart;
   Word name;
@@ -164,6 +170,7 @@ struct DefinitionSyntax {
   std::vector<MemberSyntax> members;
   std::vector<RoutineSyntax> actions;
   std::vector<RoleSyntax> roles;
+  std::vector<PropertySyntax> properties;
   std::optional<BlockSyntax> setup;
   std::optional<BlockSyntax> script;
   std::shared_ptr<const ArtworkSyntax> symbol;

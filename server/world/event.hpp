@@ -23,9 +23,10 @@ enum class EventKind : std::uint8_t {
   kZeno,
   kScore,
   kFinish,
+  kViolation,  ///< Of a property. No `on` block hears of it, so that a monitor changes nothing.
 };
 
-constexpr EventKind kLastEventKind = EventKind::kFinish;
+constexpr EventKind kLastEventKind = EventKind::kViolation;
 
 /// The kind as the language and the event log spell it, such as `mode`.
 std::string_view kind_name(EventKind kind);

@@ -19,7 +19,7 @@ constexpr std::int64_t kPlaces = std::int64_t{1} << 24;
 std::string_view kind_name(EventKind kind) {
   constexpr auto kNames =
       std::to_array<std::string_view>({"mode", "start", "end", "landmark", "action", "done", "failed", "cancelled",
-                                       "structure", "goal", "emit", "jump", "zeno", "score", "finish"});
+                                       "structure", "goal", "emit", "jump", "zeno", "score", "finish", "violation"});
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -140,9 +140,6 @@ TEST_CASE("the check stops at a hundred mistakes") {
 }
 
 TEST_CASE("forms that are set aside say so") {
-  for (const char* member : {"property safe: always true"}) {
-    check_refused(scenario(member), "not supported yet");
-  }
   for (const char* statement : {"for t in Tank within 5 m of tank { }"}) {
     check_refused(script(statement), "not supported yet");
   }
