@@ -17,12 +17,15 @@ namespace isqs {
 
 class Commands;
 struct Command;
+struct PropertyStatus;
 struct World;
 
 struct SimulationOptions {
   double tolerance = 1e-6;
   std::uint64_t seed = 0;
-  std::vector<std::pair<std::string, std::string>> settings;  ///< `--set NAME=VALUE`, as text.
+  /// `--set NAME=VALUE`, as text. A name with an `@` fixes an open choice: see `world/choices.hpp`.
+  std::vector<std::pair<std::string, std::string>> settings;
+  bool record_draws = false;  ///< For `draws_of`.
   /// Called with true as a structural statement starts, and with false once the first solver step after it has
   /// ended or the next such statement starts. It lets a caller time edits; forks do not inherit it.
   std::function<void(bool)> on_edit;
@@ -150,6 +153,13 @@ class Simulation {
   const std::optional<Verdict>& verdict() const;
   Statistics statistics() const;
   const World& world() const;
+
+  // Properties. A monitor follows them on the continuous solution, and logs a `violation` event. See `monitor/`.
+
+  /// How each stands now.
+  std::vector<PropertyStatus> properties() const;
+  /// Monitors these from now on, in place of those so far, which at first are the scenario's. It is no command.
+  Result<void> monitor(const std::vector<std::shared_ptr<const Property>>& properties);
 
   // The past. It is found by running again from the start, which ends early with `kCancelled` if `should_stop`.
 

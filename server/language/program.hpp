@@ -12,6 +12,7 @@ namespace isqs {
 
 struct Artwork;
 struct Member;
+struct Property;
 struct Script;
 using Members = std::vector<std::shared_ptr<const Member>>;
 
@@ -72,6 +73,7 @@ struct Member {
   std::vector<Argument> arguments;
   std::string text;
   bool absent = false;
+  bool optional = false;  ///< A transition that may be taken: once its `condition` has held for the time `value`.
   bool resource = false;  ///< A `Bool` that only `uses` sets.
   bool sole = false;      ///< The only declaration of its name, which has no indices.
   /// An `if` that is decided once, when its part is made: its condition has only parameters, constants and
@@ -119,6 +121,8 @@ struct Definition {
   // A scenario.
   Block setup;   ///< Inherited ones first, each as a `kBlock`.
   Block script;  ///< Its own, or else the one that it inherits.
+
+  std::vector<std::shared_ptr<const Property>> properties;  ///< Of a scenario; inherited ones first.
 };
 
 struct Enumeration {

@@ -123,6 +123,8 @@ struct MemberSyntax {
   Word target;       ///< Of a transition; the goal before a goal; the kind of event of an `on`.
   std::vector<Word> subjects;
   bool absent = false;
+  bool optional = false;
+  std::shared_ptr<const std::string> coined;  ///< Holds a name that is not in the source.
   bool resource = false;
   std::vector<MemberSyntax> members;
   std::vector<MemberSyntax> otherwise;
@@ -148,6 +150,12 @@ struct RoleSyntax {
   std::vector<Word> asks;  ///< The location covers both words of `what if`.
 };
 
+struct PropertySyntax {
+  Word name;
+  std::string doc;
+  Term formula;
+};
+
 struct DefinitionSyntax {
   Definition::Kind kind = Definition::Kind::kPart;
   Word name;
@@ -162,6 +170,7 @@ struct DefinitionSyntax {
   std::vector<MemberSyntax> members;
   std::vector<RoutineSyntax> actions;
   std::vector<RoleSyntax> roles;
+  std::vector<PropertySyntax> properties;
   std::optional<BlockSyntax> setup;
   std::optional<BlockSyntax> script;
   std::shared_ptr<const ArtworkSyntax> artwork;
