@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(isqs VERSION 0.1.0 LANGUAGES C CXX)
 
+# Within another project, there is only the SDK.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(client-sdk/cpp)
+  return()
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -56,3 +62,5 @@ foreach(folder
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/install.cmake)

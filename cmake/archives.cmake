@@ -18,6 +18,7 @@ function(prefer_archives names)
     list(APPEND archives ${archive})
   endforeach()
 
+  set_property(GLOBAL APPEND PROPERTY ISQS_ARCHIVES ${archives})
   foreach(target archive IN ZIP_LISTS libraries archives)
     set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${archive})
     get_property(configurations TARGET ${target} PROPERTY IMPORTED_CONFIGURATIONS)

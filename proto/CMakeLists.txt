@@ -1,9 +1,11 @@
 find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED GLOBAL)
 
-# Loading the fifty shared libraries of gRPC would take longer than most runs do.
-include(${PROJECT_SOURCE_DIR}/cmake/archives.cmake)
-prefer_archives("^(gRPC::|absl::|protobuf::libprotobuf$)")
+# Loading the fifty shared libraries of gRPC would take longer than most runs do. Another project makes its own choice.
+if(isqs_IS_TOP_LEVEL)
+  include(${PROJECT_SOURCE_DIR}/cmake/archives.cmake)
+  prefer_archives("^(gRPC::|absl::|protobuf::libprotobuf$)")
+endif()
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/isqs/v1)
 set(protos world act question answer scene schematic station simulator environment)
@@ -26,7 +28,7 @@ add_custom_command(
 
 # The messages stand apart from the service, so that sessions can speak them with no gRPC.
 add_library(isqs_messages STATIC ${messages})
-target_include_directories(isqs_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(isqs_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(isqs_messages PUBLIC protobuf::libprotobuf)
 
 add_library(isqs_proto STATIC ${services})

@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from models import BINARY
+
 T = TypeVar("T")
-BINARY = os.environ.get("ISQS_BINARY", "isqs")
-ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 120
 
 
@@ -39,11 +39,11 @@ def fetch(url: str, headers: Mapping[str, str] = {}, body: bytes | None = None) 
 class Served:
     """`isqs serve` in a folder, with both of its streams in one log."""
 
-    def __init__(self, folder: Path, *flags: str, **variables: str) -> None:
+    def __init__(self, folder: Path, *flags: str, program: str | Path = BINARY, **variables: str) -> None:
         self._log = folder / "serve.log"
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [BINARY, "serve", "--attached", *flags],
+                [program, "serve", "--attached", *flags],
                 cwd=folder,
                 env={**os.environ, **variables},
                 stdin=subprocess.PIPE,

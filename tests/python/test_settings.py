@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from servers import BINARY, PATIENCE, ROOT, Served
+from models import BINARY, ROOT
+from servers import PATIENCE, Served
 
 
 def test_a_flag_comes_before_the_environment_and_that_before_the_file(tmp_path: Path) -> None:
