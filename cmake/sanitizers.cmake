@@ -1,7 +1,15 @@
-set(ISQS_SANITIZE "" CACHE STRING "Clang's sanitizers to build with, such as address,undefined or thread")
-if(ISQS_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only")
-  # Warnings are the business of the ordinary build and of the linter.
-  add_compile_options(-fsanitize=${ISQS_SANITIZE} -fno-sanitize-recover=all -w)
-  add_link_options(-fsanitize=${ISQS_SANITIZE})
+set(ISQS_SANITIZE "" CACHE STRING "Clang's sanitizers to build with: address,undefined or thread")
+if(NOT ISQS_SANITIZE)
+  return()
+endif()
+
+# Checked code takes very long to optimise, so only the folders that tests spend their time in are.
+set(CMAKE_CXX_FLAGS_RELEASE "-gline-tables-only")
+# Warnings are the business of the ordinary build and of the linter.
+add_compile_options(-fsanitize=${ISQS_SANITIZE} -fno-sanitize-recover=all -w
+  "$<$<IN_LIST:$<TARGET_PROPERTY:NAME>,isqs_kernels$<SEMICOLON>isqs_solver$<SEMICOLON>isqs_world>:-O1>")
+add_link_options(-fsanitize=${ISQS_SANITIZE})
+if(ISQS_SANITIZE MATCHES thread)
+  # Its `operator new` cannot be replaced, as the memory meter must.
+  add_link_options(-fno-sanitize-link-c++-runtime)
 endif()
