@@ -16,6 +16,11 @@ constexpr std::size_t kMostItems = 1'000'000;
 
 bool is_declaration(Kind kind) { return kind <= Kind::kPart; }
 
+void check_room(const Layout& layout, const Member& member) {
+  if (layout.items.size() < kMostItems) return;
+  throw Failure(Reason::kLimitExceeded, member.location, fmt::format("this part has more than {} members", kMostItems));
+}
+
 int cells_of(const Member& declaration) {
   const bool stored =
       declaration.kind != Kind::kLet && declaration.kind != Kind::kSensor && declaration.kind != Kind::kPart;
@@ -85,10 +90,7 @@ void Builder::place_member(int entity, const Layout::Item& item) {
   const Member& member = *item.member;
   Layout& layout = layout_of(entity);
   const int index = static_cast<int>(layout.items.size());
-  if (layout.items.size() > kMostItems) {
-    throw Failure(Reason::kLimitExceeded, member.location,
-                  fmt::format("this part has more than {} members", kMostItems));
-  }
+  check_room(layout, member);
   if (is_declaration(member.kind)) return declare(entity, item, member.name.word, cells_of(member));
   if (member.kind == Kind::kIf || member.kind == Kind::kRegion) return add_choice(entity, item);
   if (member.kind == Kind::kConnect) return add_connection(entity, item);
@@ -149,6 +151,7 @@ void Builder::add_choice(int entity, Layout::Item item) {
 void Builder::declare(int entity, Layout::Item item, std::string key, int size) {
   Layout& layout = layout_of(entity);
   const Member& member = *item.member;
+  check_room(layout, member);
   const auto [named, is_new] = layout.entry_of_key.try_emplace(key, static_cast<int>(layout.entries.size()));
   item.entry = named->second;
   if (is_new) {

@@ -33,7 +33,7 @@ TEST_CASE("a model past a limit is refused at its line") {
 
 TEST_CASE("work is limited for each instant, and no `try` gets round it") {
   Bench bench("input turns = 0");
-  const std::string turn = "try { let total = sum(1 for j in 1..1000000) } catch { }; turns := turns + 1";
+  const std::string turn = "try { let total = sum(1 for j in 1..1000000) } else { }; turns := turns + 1";
   const std::optional<Error> error = bench.attempt("for i in 1..1000 { " + turn + " }");
   REQUIRE(error);
   CHECK(error->reason == Reason::kLimitExceeded);
