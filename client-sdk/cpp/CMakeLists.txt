@@ -2,7 +2,8 @@ if(NOT TARGET isqs_proto)
   add_subdirectory(../../proto proto)
 endif()
 
-add_library(isqs_client STATIC src/client.cpp src/server.cpp src/session.cpp)
+add_library(isqs_client STATIC
+  src/client.cpp src/outage.cpp src/presence.cpp src/server.cpp src/session.cpp src/watch.cpp)
 add_library(isqs::client ALIAS isqs_client)
 target_include_directories(isqs_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(isqs_client PUBLIC isqs_messages PRIVATE isqs_proto)

@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "cli/ask.hpp"
+#include "cli/backup.hpp"
 #include "cli/check.hpp"
 #include "cli/debrief.hpp"
 #include "cli/describe.hpp"
@@ -281,6 +282,11 @@ class CommandLine {
                              [this] { return replay_session(database_, session_); });
     add_session(again, session_);
     add_database(again, database_);
+
+    CLI::App& copy = define("backup", "Copy the database, also while a server is using it",
+                            [this] { return back_up(database_, file_); });
+    copy.add_option("FILE", file_, "The copy, which must not exist yet")->required()->type_name("");
+    add_database(copy, database_);
   }
 
   void define_debrief() {

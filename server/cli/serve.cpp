@@ -17,6 +17,9 @@
 namespace isqs {
 namespace {
 
+/// Docker kills after 10 s.
+constexpr std::chrono::seconds kLongestDrain{8};
+
 /// It is told at any level of the log, and in the log's format.
 int cannot_start(const Error& error, const ServeOptions& options) {
   if (options.log_format != "json") return refuse({.message = "isqs: " + error.message});
@@ -57,6 +60,15 @@ sigset_t block_stop_signals() {
   return signals;
 }
 
+/// A world in the middle of endless work cannot be interrupted, and all that was acknowledged of it is stored.
+void exit_by(std::chrono::seconds deadline) {
+  std::thread([deadline] {
+    std::this_thread::sleep_for(deadline);
+    spdlog::warn("some work did not end within {} s; its session will go on from its last commit", deadline.count());
+    _exit(0);
+  }).detach();
+}
+
 void stop_when_input_ends() {
   std::thread([] {
     for (char ignored = 0; read(STDIN_FILENO, &ignored, 1) > 0;) continue;
@@ -74,9 +86,10 @@ int serve(const Flags& flags) {
   std::signal(SIGPIPE, SIG_IGN);
   start_log(options.log_level, options.log_format == "json");
 
-  Result<Store> store = Store::open(options.database);
+  Result<Store> store = Store::claim(options.database);
   if (!store) return cannot_start(store.error(), options);
-  Result<std::unique_ptr<Server>> server = Server::start(std::move(*store), options.host, options.port);
+  Result<std::unique_ptr<Server>> server =
+      Server::start(std::move(*store), options.host, options.port, options.sessions);
   if (!server) return cannot_start(server.error(), options);
   const Result<int> http_port = open_gateway(**server, options);
   if (!http_port) return cannot_start(http_port.error(), options);
@@ -91,6 +104,7 @@ int serve(const Flags& flags) {
   spdlog::info("shutting down");
   // A second signal then ends the process at once.
   pthread_sigmask(SIG_UNBLOCK, &stop_signals, nullptr);
+  exit_by(kLongestDrain);
   (*server).reset();
   return 0;
 }

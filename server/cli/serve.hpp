@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "session/sessions_options.hpp"
 #include "store/store.hpp"
 
 namespace isqs {
@@ -16,6 +17,7 @@ struct ServeOptions {
   int port = 50051;              ///< 0 takes any free one.
   std::optional<int> http_port;  ///< Unless given, the usual one or else any.
   std::string database = kDefaultDatabase;
+  SessionsOptions sessions;
 
   std::string log_level = "info";
   std::string log_format = "text";

@@ -5,6 +5,7 @@
 
 #include "cli/serve.hpp"
 #include "cli/settings.hpp"
+#include "language/check.hpp"
 
 namespace isqs {
 namespace {
@@ -33,6 +34,19 @@ Read whole(Field field, std::int64_t least, std::int64_t most) {
       return must_be(fmt::format("a whole number from {} to {}, not {}", least, most, quote(given)));
     }
     std::invoke(field, options) = value;
+    return {};
+  };
+}
+
+template <class Field>
+Read span(Field field) {
+  return [field](const std::string& given, ServeOptions& options) -> Result<void> {
+    // The language has only `day`.
+    const Result<double> seconds = parse_duration(given.ends_with('d')      ? given + "ay"
+                                                  : given.ends_with("days") ? given.substr(0, given.size() - 1)
+                                                                            : given);
+    if (!seconds || *seconds <= 0) return must_be("a time above 0, such as 90s, 12h or 30d, not " + quote(given));
+    std::invoke(field, options) = *seconds;
     return {};
   };
 }
@@ -70,6 +84,12 @@ const std::vector<Setting>& serve_settings() {
       {"port", "N", "The port for gRPC; 0 takes any free one (50051)", whole(&ServeOptions::port, 0, kLastPort)},
       {"http-port", "N", "The port for browsers (8080)", whole(&ServeOptions::http_port, 0, kLastPort)},
       {"db", "FILE", "The database of sessions (isqs.db)", text(&ServeOptions::database), Kind::kPath},
+      {"retention", "TIME", "Delete sessions this long after they have ended, such as 90d (never)",
+       span([](ServeOptions& options) -> auto& { return options.sessions.retention; })},
+      {"recovery-limit", "TIME", "Set aside a session whose recovery takes a core longer (10min)",
+       span([](ServeOptions& options) -> auto& { return options.sessions.recovery_limit; })},
+      {"recover-set-aside", "", "Try again to recover the sessions that were set aside",
+       yes_or_no([](ServeOptions& options) -> auto& { return options.sessions.recover_set_aside; }), Kind::kSwitch},
 
       {"log-level", "LEVEL", "debug, info, warn, error or off (info)",
        one_of(&ServeOptions::log_level, {"debug", "info", "warn", "error", "off"})},

@@ -23,13 +23,18 @@ std::string descent_of(const StoredSession& session) {
   return session.parent.empty() ? "" : "  fork of " + printable(session.parent);
 }
 
+std::string state_of(const StoredSession& session) {
+  if (!session.set_aside.empty()) return "set aside: " + printable(session.set_aside);
+  return session.closed.empty() ? "open" : "closed";
+}
+
 std::string as_table(const std::vector<StoredSession>& sessions) {
   std::size_t width = 0;
   for (const StoredSession& session : sessions) width = std::max(width, session.scenario.size());
   std::string text;
   for (const StoredSession& session : sessions) {
     text += fmt::format("{}  {:{}}  {}  {:>9.6g} s  {}{}\n", printable(session.id), printable(session.scenario), width,
-                        session.created, session.time, session.closed.empty() ? "open" : "closed", descent_of(session));
+                        session.created, session.time, state_of(session), descent_of(session));
   }
   return text;
 }
@@ -44,6 +49,7 @@ std::string as_json(const std::vector<StoredSession>& sessions) {
                                      {"sample_interval", session.setup.sampling.interval},
                                      {"version", session.version}};
     if (!session.closed.empty()) fields.push_back({"closed", session.closed});
+    if (!session.set_aside.empty()) fields.push_back({"set_aside", session.set_aside});
     if (!session.parent.empty()) {
       fields.insert(fields.end(), {{"parent", session.parent}, {"forked_at", session.forked_at}});
     }

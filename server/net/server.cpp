@@ -103,8 +103,10 @@ void log_for_grpc(gpr_log_func_args* record) { spdlog::debug("gRPC: {}", record-
 }  // namespace
 
 struct Server::State {
-  explicit State(Store store)
-      : sessions(store), service(sessions), environments(std::move(store), [this] { return sessions.new_id(); }) {}
+  State(Store store, const SessionsOptions& options)
+      : sessions(store, options),
+        service(sessions),
+        environments(std::move(store), [this] { return sessions.new_id(); }) {}
 
   std::unique_ptr<Gateway> gateway;
   Sessions sessions;
@@ -114,13 +116,15 @@ struct Server::State {
   std::string address;
 };
 
-Result<std::unique_ptr<Server>> Server::start(Store store, const std::string& host, int port) {
+Result<std::unique_ptr<Server>> Server::start(Store store, const std::string& host, int port,
+                                              const SessionsOptions& sessions) {
   if (host.empty()) return Error{Reason::kInvalidArgument, "the host to listen on is empty"};
   gpr_set_log_function(log_for_grpc);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
-  auto state = std::make_unique<State>(std::move(store));
+  auto state = std::make_unique<State>(std::move(store), sessions);
+  if (auto taken = state->sessions.take_up_stored(); !taken) return taken.error();
   int bound = 0;
   grpc::ServerBuilder builder;
   builder.AddListeningPort(join_address(host, port), grpc::InsecureServerCredentials(), &bound);

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "session/sessions_options.hpp"
 #include "store/store.hpp"
 
 namespace isqs {
@@ -11,8 +12,9 @@ namespace isqs {
 class Server {
  public:
   /// Port 0 takes any free one. It fails if the address cannot be listened on.
-  static Result<std::unique_ptr<Server>> start(Store store, const std::string& host, int port);
-  /// Ends every session, closes its trace, and tells the clients that are still there.
+  static Result<std::unique_ptr<Server>> start(Store store, const std::string& host, int port,
+                                               const SessionsOptions& sessions);
+  /// Stores every session for the next server, and tells the clients that are still there.
   ~Server();
 
   /// Serves browsers too, and gives the port that it got.

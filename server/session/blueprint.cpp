@@ -6,18 +6,21 @@
 #include "language/role.hpp"
 #include "session/clock.hpp"
 #include "session/path.hpp"
+#include "session/shared_models.hpp"
 #include "store/recorder.hpp"
 
 namespace isqs {
 namespace {
 
 Result<Model> load(const v1::CreateSessionRequest& request) {
-  if (request.has_scenario()) return load_bundled_model(request.scenario());
+  if (request.has_scenario()) return shared_bundled_model(request.scenario());
   if (!request.source().has_main()) return Error{Reason::kInvalidArgument, "a session needs a scenario or a source"};
   const v1::SourceFile& main = request.source().main();
   std::vector<SourceFile> imports;
   for (const v1::SourceFile& file : request.source().imports()) imports.push_back({file.name(), file.content()});
-  return load_model_text({main.name().empty() ? "model.isq" : main.name(), main.content()}, imports);
+  Result<Model> model = load_model_text({main.name().empty() ? "model.isq" : main.name(), main.content()}, imports);
+  if (!model) return model;
+  return share(std::move(*model));
 }
 
 Result<Sampling> check_recording(const v1::Recording& recording, const Model& model) {
@@ -58,9 +61,6 @@ Result<Blueprint> Blueprint::check(const v1::CreateSessionRequest& request) {
   return Blueprint{std::move(*model), std::move(setup), std::move(*clock)};
 }
 
-Result<Simulation> Blueprint::build() const {
-  return Simulation::create(model.program,
-                            {.tolerance = setup.tolerance, .seed = setup.seed, .settings = setup.settings});
-}
+Result<Simulation> Blueprint::build() const { return build_world(model.program, setup); }
 
 }  // namespace isqs

@@ -73,6 +73,7 @@ double Clock::real_time_limit(double time, WallTime now) {
   const double furthest = time + settings_.speed() * kMaxLag;
   if (due <= furthest) return due;
   restart(furthest, now);
+  last_lag_ = now;
   return furthest;
 }
 

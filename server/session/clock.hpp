@@ -39,6 +39,8 @@ class Clock {
 
   /// How far time may go now. Steppers that have kept others waiting for too long lose their seats.
   double limit(double time, WallTime now);
+  /// When real time last ran so far ahead that some was given up.
+  WallTime last_lag() const { return last_lag_; }
   /// When `limit` next changes by itself in lockstep.
   WallTime next_timeout() const;
 
@@ -55,6 +57,7 @@ class Clock {
   v1::Clock settings_;
   double origin_ = 0;
   WallTime wall_origin_;
+  WallTime last_lag_ = WallTime::min();
   std::set<std::string> seated_;
   std::map<Ticket, Ask> asks_;
   std::optional<WallTime> waiting_since_;

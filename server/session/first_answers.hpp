@@ -2,29 +2,38 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 #include <string>
-#include <unordered_map>
+#include <variant>
 
 #include "isqs/v1/simulator.pb.h"
 #include "language/error.hpp"
+#include "store/records.hpp"
 
 namespace isqs {
+
+/// Of a `request_id`; 0 for none. It fails for one that is too long.
+Result<Digest> request_digest(const std::string& id);
 
 /// The answers to recent requests, so that a retry does nothing twice.
 class FirstAnswers {
  public:
+  using Act = std::function<Result<v1::ActResponse>(const RequestMark& mark)>;
+
   /// The first answer to a request with this `request_id`, or else what `act` gives. It goes only to the same role.
-  Result<v1::ActResponse> once(const v1::ActRequest& request, std::string_view role,
-                               const std::function<Result<v1::ActResponse>()>& act);
+  Result<v1::ActResponse> once(const v1::ActRequest& request, std::string_view role, const Act& act);
+  void keep(const RequestMark& mark, const Result<v1::ActResponse>& response);
 
  private:
   struct Answer {
-    std::size_t fingerprint = 0;
-    Result<v1::ActResponse> response;
+    Digest fingerprint = 0;
+    /// Serialised, it takes a fifth of the room.
+    std::variant<std::string, std::shared_ptr<const Error>> response;
   };
 
-  std::unordered_map<std::string, Answer> answers_;
-  std::deque<std::string> order_;
+  // Side by side, oldest first.
+  std::deque<Digest> ids_;
+  std::deque<Answer> answers_;
 };
 
 }  // namespace isqs

@@ -37,11 +37,11 @@ void FrameLog::observe(const Simulation& simulation, std::span<const Event> even
   for (const Event& whole : events) {
     const std::optional<Event> event = sight_.filter(whole, simulation.added_parts());
     if (!event) continue;
-    remember(to_message(*event, ++last_sequence_));
-    if (event->action != 0) remember(event->action);
+    ++last_sequence_;
+    remember(event->action, &*event);
     news = true;
   }
-  for (const ActionId action : actions) remember(action);
+  for (const ActionId action : actions) remember(action, nullptr);
   if (news || urgent || !actions.empty()) last_news_ = revision_;
 }
 
@@ -50,8 +50,8 @@ void FrameLog::add_news() {
   last_news_ = revision_;
 }
 
-void FrameLog::succeed(const FrameLog& replaced) {
-  last_news_ = oldest_resumable_ = revision_ = std::max(revision_, replaced.revision_) + 1;
+void FrameLog::succeed(std::uint64_t revision) {
+  last_news_ = oldest_resumable_ = revision_ = std::max(revision_, revision) + 1;
   news_.clear();
 }
 
@@ -60,8 +60,12 @@ void FrameLog::revise() {
   if (std::exchange(revision_shown_, false) || sees_everything(role())) ++revision_;
 }
 
-void FrameLog::remember(std::variant<v1::Event, ActionId> item) {
-  news_.push_back({revision_, std::move(item)});
+void FrameLog::remember(ActionId action, const Event* event) {
+  if (!framed_) return;
+  news_.push_back({revision_, action});
+  if (event != nullptr) {
+    news_.back().event = std::make_unique<const std::string>(to_message(*event, last_sequence_).SerializeAsString());
+  }
   if (news_.size() <= kMaxNews) return;
   oldest_resumable_ = news_.front().revision;
   news_.pop_front();
@@ -83,6 +87,10 @@ Result<void> FrameLog::check(const Simulation& simulation, const v1::Selection& 
 }
 
 v1::Frame FrameLog::frame(const Simulation& simulation, const v1::Selection& selection, std::uint64_t after) {
+  if (!std::exchange(framed_, true)) {
+    oldest_resumable_ = revision_;
+    after = 0;
+  }
   if (after < oldest_resumable_ || after > revision_) after = 0;
   revision_shown_ = true;
   v1::Frame frame;
@@ -175,11 +183,8 @@ void FrameLog::add_parts(const v1::Selection& selection, std::uint64_t after, v1
 void FrameLog::add_news_since(std::uint64_t after, v1::Frame& frame) const {
   std::set<ActionId> actions;
   for (auto news = std::ranges::upper_bound(news_, after, {}, &News::revision); news != news_.end(); ++news) {
-    if (const auto* event = std::get_if<v1::Event>(&news->item)) {
-      *frame.add_events() = *event;
-    } else {
-      actions.insert(std::get<ActionId>(news->item));
-    }
+    if (news->event) frame.add_events()->ParseFromString(*news->event);
+    if (news->action != 0) actions.insert(news->action);
   }
   for (const ActionId action : actions) frame.add_actions()->set_id(action);
 }

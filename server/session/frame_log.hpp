@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "actions/sight.hpp"
@@ -20,6 +20,8 @@ namespace isqs {
 class FrameLog {
  public:
   FrameLog(const Role* role, std::shared_ptr<const Program> program) : sight_(role, std::move(program)) {}
+  FrameLog(FrameLog&&) = default;
+  FrameLog& operator=(FrameLog&&) = default;
 
   const Role* role() const { return sight_.role(); }
   /// Grows with every change.
@@ -32,8 +34,8 @@ class FrameLog {
   void observe(const Simulation& simulation, std::span<const Event> events, std::span<const ActionId> actions,
                bool urgent);
   void add_news();
-  /// Goes on from the numbers of the log of a world that this one replaces. Its watchers then get a full frame.
-  void succeed(const FrameLog& replaced);
+  /// Goes on above the numbers of a world that this one replaces. Its watchers then get a full frame.
+  void succeed(std::uint64_t revision);
 
   /// Fails if a path names nothing.
   Result<void> check(const Simulation& simulation, const v1::Selection& selection);
@@ -60,11 +62,12 @@ class FrameLog {
 
   struct News {
     std::uint64_t revision = 0;
-    std::variant<v1::Event, ActionId> item;
+    ActionId action = 0;                       ///< One that began or ended, if any.
+    std::unique_ptr<const std::string> event;  ///< Serialised, if there is one.
   };
 
   void revise();
-  void remember(std::variant<v1::Event, ActionId> item);
+  void remember(ActionId action, const Event* event);
   void refresh_structure(const Simulation& simulation);
   void add_values(const Simulation& simulation, const std::string& within, bool qualitative, std::uint64_t after,
                   v1::Frame& frame);
@@ -76,6 +79,7 @@ class FrameLog {
   Sight sight_;
   bool stopped_ = false;
   bool revision_shown_ = false;
+  bool framed_ = false;  ///< Until it has given a frame nobody can resume, and so it keeps no news.
   std::uint64_t revision_ = 1;
   std::uint64_t last_news_ = 1;
   std::uint64_t oldest_resumable_ = 1;

@@ -3,34 +3,46 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "session/inspection.hpp"
 #include "session/messages.hpp"
-#include "store/past.hpp"
+#include "store/retrace.hpp"
 
 namespace isqs {
 namespace {
 
 /// What messages call a client's statements.
 constexpr const char* kSourceName = "statements";
-constexpr std::size_t kMaxOrigins = 2048;
+/// As many as a simulation remembers of actions that have ended.
+constexpr std::size_t kMaxOrigins = 1024;
+constexpr std::size_t kMaxReadableOrders = 1024;
 constexpr std::size_t kMaxShownBytes = 1024;
 
-std::optional<Type> result_of(const Script& script) {
-  if (script.statements.empty()) return std::nullopt;
+std::shared_ptr<const Type> result_of(const Script& script) {
+  if (script.statements.empty()) return nullptr;
   const Statement& last = script.statements.back();
-  if (last.kind == Statement::Kind::kCall && last.action->returns) return last.action->result;
+  if (last.kind == Statement::Kind::kCall && last.action->returns) return std::make_shared<Type>(last.action->result);
   if (last.kind == Statement::Kind::kReturn && !last.operands.empty() && last.operands.front()) {
-    return last.operands.front()->type;
+    return std::make_shared<Type>(last.operands.front()->type);
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+JournalEntry entry_from(const Sender& sender, JournalEntry::Kind kind) {
+  return {.kind = kind,
+          .runner = sender.runner,
+          .role = std::string(name_of(sender.role)),
+          .body = std::string(body_of(sender.role)),
+          .request = sender.request};
 }
 
 }  // namespace
 
 JournalledWorld::JournalledWorld(Simulation simulation, std::optional<Recorder> recorder)
-    : simulation_(std::move(simulation)), recorder_(std::move(recorder)) {
+    : JournalledWorld(std::move(simulation), std::move(recorder), nullptr) {}
+
+JournalledWorld::JournalledWorld(Simulation simulation, std::optional<Recorder> recorder, Retrace* retrace)
+    : simulation_(std::move(simulation)), recorder_(std::move(recorder)), retrace_(retrace) {
   logs_.emplace_back(nullptr, simulation_.program());
   for (const auto& role : simulation_.program()->roles) logs_.emplace_back(role.get(), simulation_.program());
   for (const ActionInfo& action : simulation_.running_actions()) {
@@ -46,95 +58,58 @@ Result<JournalledWorld> JournalledWorld::fork(const std::string& id, const Role*
     if (!forked) return forked.error();
     recorder = std::move(*forked);
   }
-  JournalledWorld copy(simulation_, std::move(recorder));
-  copy.origins_ = origins_;
-  return copy;
+  return copy(std::move(recorder));
 }
 
-Result<JournalledWorld> JournalledWorld::rewound(const Store& store, const std::string& id, const std::string& branch,
-                                                 const Moment& moment) {
-  const auto session = store.session(id);
-  if (!session) return session.error();
-  const auto entries = store.journal(moment.session);
-  if (!entries) return entries.error();
-  const SessionSetup& setup = session->setup;
-  auto simulation = Simulation::create(simulation_.program(), {setup.tolerance, setup.seed, setup.settings});
-  if (!simulation) return simulation.error();
-  auto recorder = recorder_->branch(branch);
-  if (!recorder) return recorder.error();
-
-  JournalledWorld earlier(std::move(*simulation), std::move(*recorder));
-  Result<void> done =
-      earlier.follow(std::span(*entries).first(std::min(moment.journal, std::ssize(*entries))), moment.time);
-  if (done) done = store.switch_to(id, branch, moment);
-  if (!done) {
-    std::ignore = store.remove(branch);
-    return done.error();
-  }
-  // Only its last row is at stake.
-  std::ignore = close();
-  for (auto& [script, origin] : earlier.origins_) {
-    const auto known = origins_.find(script);
-    // The journal may have put its sender's body around it. In another branch the id may be another script's.
-    if (known == origins_.end() || origin.statements.find(known->second.statements) == std::string::npos) continue;
-    if (moment.session == id || !known->second.statements.empty()) origin = known->second;
-  }
-  for (FrameLog& fresh : earlier.logs_) fresh.succeed(log(fresh.role()));
-  return earlier;
+JournalledWorld JournalledWorld::copy(std::optional<Recorder> recorder) const {
+  JournalledWorld other(simulation_, std::move(recorder), retrace_);
+  other.origins_ = origins_;
+  other.ended_scripts_ = ended_scripts_;
+  return other;
 }
 
-Result<void> JournalledWorld::follow(std::span<const JournalEntry> entries, double end) {
-  const auto move = [this](double until) {
-    advance(approach(until));
-    return must_save() ? save() : Result<void>{};
-  };
-  const auto obey = [this](const JournalEntry& entry) -> Result<void> {
-    if (entry.kind == JournalEntry::Kind::kCancel) {
-      const Result<void> cancelled = cancel(entry);
-      return !cancelled && cancelled.error().reason == Reason::kStorage ? cancelled : Result<void>{};
-    }
-    const auto id = entry.kind == JournalEntry::Kind::kStatements ? start(entry, nullptr) : demonstrate(entry, nullptr);
-    return id ? Result<void>{} : id.error();
-  };
-  if (auto played = play({simulation_, move, obey}, entries, end); !played) return played;
-  return save();
+Result<ActionId> JournalledWorld::start(const std::string& statements, const Sender& sender) {
+  JournalEntry entry = entry_from(sender, JournalEntry::Kind::kStatements);
+  entry.source = kSourceName;
+  entry.text = statements;
+  return start(std::move(entry), sender.role);
 }
 
-Result<ActionId> JournalledWorld::start(const std::string& statements, const std::string& runner, const Role* role) {
-  return start({.runner = runner, .source = kSourceName, .text = statements}, role);
-}
-
-Result<ActionId> JournalledWorld::start(const JournalEntry& entry, const Role* role) {
-  const auto script = simulation_.check({entry.source, entry.text}, role);
+Result<ActionId> JournalledWorld::start(JournalEntry entry, const Role* role) {
+  const auto script = simulation_.check({entry.source, entry.sent.empty() ? entry.text : entry.sent}, role);
   if (!script) return script.error();
-  JournalEntry embodied = entry;
-  embodied.text = for_replay(**script).text;
-  if (auto kept = journal(std::move(embodied)); !kept) return kept.error();
-  const ActionId id = simulation_.start(*script, entry.runner);
-  note_script(id, {role, result_of(**script), entry.text.size() <= kMaxShownBytes ? entry.text : ""});
+  const std::string& sent = (*script)->file.text;
+  const std::string runner = entry.runner;
+  entry.text = for_replay(**script).text;
+  entry.sent = entry.text == sent ? "" : sent;
+  if (auto kept = journal(std::move(entry)); !kept) return kept.error();
+  const ActionId id = simulation_.start(*script, runner);
+  origins_[id] = {role, result_of(**script), sent.size() <= kMaxShownBytes ? sent : ""};
+  readable_orders_.clear();
   observe(true, id);
   return id;
 }
 
-Result<ActionId> JournalledWorld::start_demonstration(const std::string& runner, const Role* role) {
-  if (!may_demonstrate(role, simulation_.program())) return not_allowed(role, "do all that the demonstration does");
-  return demonstrate({.kind = JournalEntry::Kind::kDemonstration, .runner = runner}, role);
+Result<ActionId> JournalledWorld::start_demonstration(const Sender& sender) {
+  if (!may_demonstrate(sender.role, simulation_.program())) {
+    return not_allowed(sender.role, "do all that the demonstration does");
+  }
+  return demonstrate(entry_from(sender, JournalEntry::Kind::kDemonstration), sender.role);
 }
 
 Result<ActionId> JournalledWorld::demonstrate(const JournalEntry& entry, const Role* role) {
   if (auto kept = journal(entry); !kept) return kept.error();
   const ActionId id = simulation_.start_demonstration(entry.runner);
-  note_script(id, {role});
+  origins_[id] = {role};
   observe(true, id);
   return id;
 }
 
-void JournalledWorld::note_script(ActionId id, Origin origin) {
-  if (origins_.size() >= kMaxOrigins + scripts_.size()) {
-    origins_.erase(std::ranges::find_if(
-        origins_, [&](const auto& entry) { return std::ranges::find(scripts_, entry.first) == scripts_.end(); }));
-  }
-  origins_[id] = std::move(origin);
+void JournalledWorld::note_end(ActionId script) {
+  ended_scripts_.push_back(script);
+  if (ended_scripts_.size() <= kMaxOrigins) return;
+  origins_.erase(ended_scripts_.front());
+  ended_scripts_.pop_front();
 }
 
 bool JournalledWorld::knows_of(const Role* role, const ActionInfo& action) const {
@@ -175,12 +150,30 @@ Result<v1::Action> JournalledWorld::action(ActionId id, const Role* role) const 
   if (!action || !knows_of(role, *action))
     return Error{Reason::kActionNotFound, fmt::format("there is no action {}, or it ended long ago", id)};
   v1::Action message = to_message(as_seen_by(role, *action), result_type(*action, role));
-  // It may read any order that it could have given.
-  if (action->order && message.statements().empty() && simulation_.check({"order", action->order->text}, role))
+  if (action->order && message.statements().empty() && may_read(role, *action))
     message.set_statements(action->order->text);
   if (const auto origin = origins_.find(id); origin != origins_.end())
     message.set_statements(origin->second.statements);
   return message;
+}
+
+// It may read any order that it could have given.
+bool JournalledWorld::may_read(const Role* role, const ActionInfo& order) const {
+  if (readable_orders_.size() >= kMaxReadableOrders) readable_orders_.clear();
+  const auto [known, is_new] = readable_orders_.try_emplace({role, order.order->text});
+  if (is_new) known->second = static_cast<bool>(simulation_.check({"order", order.order->text}, role));
+  return known->second;
+}
+
+Result<v1::ActResponse> JournalledWorld::answer(ActionId id, const Role* role) const {
+  const std::optional<ActionInfo> info = simulation_.action(id);
+  if (info && info->state == ActionState::kFailed) return as_seen_by(role, info->error);
+  Result<v1::Action> started = action(id, role);
+  if (!started) return started.error();
+  v1::ActResponse response;
+  response.set_time(time());
+  *response.mutable_action() = std::move(*started);
+  return response;
 }
 
 bool JournalledWorld::running(ActionId id) const {
@@ -189,18 +182,33 @@ bool JournalledWorld::running(ActionId id) const {
 }
 
 const Type* JournalledWorld::result_type(const ActionInfo& action, const Role* role) const {
-  if (const auto origin = origins_.find(action.id); origin != origins_.end())
-    return origin->second.result ? &*origin->second.result : nullptr;
-  const auto vocabulary = vocabulary_of(sees_everything(role) ? nullptr : role, simulation_);
-  const auto named = std::ranges::find(vocabulary, action.name, &Action::name);
-  return named != vocabulary.end() && (*named)->returns ? &(*named)->result : nullptr;
+  if (const auto origin = origins_.find(action.id); origin != origins_.end()) return origin->second.result.get();
+  const auto& bundled = simulation_.program()->vocabulary;
+  const auto declared = std::ranges::find(bundled, action.name, &Action::name);
+  const auto taught = simulation_.taught_actions().find(action.name);
+  const Action* named = declared != bundled.end() ? *declared : nullptr;
+  if (named == nullptr && taught != simulation_.taught_actions().end()) named = taught->second.get();
+  return named != nullptr && named->returns && (sees_everything(role) || may_run(role, *named)) ? &named->result
+                                                                                                : nullptr;
+}
+
+double JournalledWorld::first_target(Digest request, double until) {
+  const auto known = std::ranges::find(advances_, request, &AdvanceMark::request);
+  if (known != advances_.end()) return known->until;
+  advances_.push_back({advances_.empty() ? 1 : advances_.back().number + 1, request, until});
+  if (std::ssize(advances_) > kMostAdvanceMarks) advances_.pop_front();
+  if (recorder_) recorder_->note(advances_.back());
+  return until;
 }
 
 double JournalledWorld::approach(double until) {
   return recorder_ ? recorder_->approach(simulation_, until) : std::min(until, simulation_.horizon());
 }
 
-void JournalledWorld::advance(double until) { observe(!simulation_.advance(until)); }
+void JournalledWorld::advance(double until) {
+  const bool stopped = !simulation_.advance(until);
+  if (observe(stopped) || stopped) eventful_ = recorder_.has_value();
+}
 
 FrameLog& JournalledWorld::log(const Role* role) { return *std::ranges::find(logs_, role, &FrameLog::role); }
 
@@ -229,19 +237,22 @@ v1::Frame JournalledWorld::frame(const Role* role, const v1::Selection& selectio
 Result<void> JournalledWorld::save() {
   if (!unsaved_) return {};
   Result<void> saved = recorder_->flush();
-  unsaved_ = !saved;
+  if (saved) unsaved_ = eventful_ = false;
   return saved;
 }
 
 Result<void> JournalledWorld::close() { return recorder_ ? recorder_->close(simulation_) : Result<void>{}; }
 
 Result<void> JournalledWorld::journal(JournalEntry entry) {
-  return recorder_ ? recorder_->journal(simulation_, std::move(entry)) : Result<void>{};
+  Result<void> kept = recorder_ ? recorder_->journal(simulation_, std::move(entry)) : Result<void>{};
+  if (kept) eventful_ = false;
+  return kept;
 }
 
-void JournalledWorld::observe(bool news, ActionId started) {
+bool JournalledWorld::observe(bool news, ActionId started) {
   const std::vector<Event> events = simulation_.take_events();
   if (recorder_) recorder_->observe(simulation_, events);
+  if (retrace_ != nullptr) retrace_->observe(events);
   unsaved_ = recorder_.has_value();
 
   std::vector<ActionId> changed;
@@ -252,6 +263,7 @@ void JournalledWorld::observe(bool news, ActionId started) {
   std::erase_if(scripts_, [&](ActionId script) {
     if (running(script)) return false;
     if (script != started) changed.push_back(script);
+    note_end(script);
     return true;
   });
 
@@ -260,6 +272,8 @@ void JournalledWorld::observe(bool news, ActionId started) {
     std::erase_if(known, [&](ActionId script) { return !knows_of(log.role(), {.id = script}); });
     log.observe(simulation_, events, known, news && sees_everything(log.role()));
   }
+  if (std::ranges::count(events, EventKind::kStructure, &Event::kind) > 0) readable_orders_.clear();
+  return !events.empty() || !changed.empty();
 }
 
 }  // namespace isqs

@@ -1,6 +1,7 @@
 #include "session/roster.hpp"
 
 #include <fmt/format.h>
+#include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
 #include <random>
@@ -47,6 +48,27 @@ Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, cons
   *participant.mutable_idle_timeout() = *timeout;
   members_[participant.id()] = {.participant = participant, .role = *role, .last_seen = now};
   return participant;
+}
+
+bool Roster::restore(const StoredParticipant& stored, const Program& program, WallTime grace) {
+  const Result<const Role*> role = find_role(program, stored.attendee.role, stored.attendee.body);
+  if (!role) return false;
+  v1::Participant participant;
+  participant.set_id(stored.id);
+  participant.set_name(stored.attendee.name);
+  participant.set_role(stored.attendee.role);
+  participant.set_body(stored.attendee.body);
+  participant.set_stepper(stored.stepper);
+  *participant.mutable_idle_timeout() =
+      google::protobuf::util::TimeUtil::NanosecondsToDuration(stored.idle_timeout.count());
+  members_[stored.id] = {.participant = participant, .role = *role, .last_seen = grace};
+  in_grace_ = true;
+  return true;
+}
+
+void Roster::end_grace(WallTime now) {
+  if (!std::exchange(in_grace_, false)) return;
+  for (auto& [id, member] : members_) member.last_seen = std::min(member.last_seen, now);
 }
 
 // A body that is named can be shared, since a client that has lost its connection joins again before it is missed.

@@ -25,6 +25,9 @@ class Roster {
 
   /// The name is one that nobody has and under which nothing runs, since actions are released by name.
   Result<v1::Participant> join(const v1::JoinSessionRequest& request, const Simulation& simulation, WallTime now);
+  /// Takes back one from before a restart, unless its role is no more. It counts as seen until `grace` or `end_grace`.
+  bool restore(const StoredParticipant& stored, const Program& program, WallTime grace);
+  void end_grace(WallTime now);
   void remove(const std::string& id) { members_.erase(id); }
 
   /// Notes a sign of life. It fails for one that is not there.
@@ -37,6 +40,7 @@ class Roster {
   std::string runner(const std::string& id) const;
   /// It has the participant's body.
   const Role* role(const std::string& id) const;
+  int size() const { return static_cast<int>(members_.size()); }
   std::vector<std::string> names() const;
   v1::Attendance attendance() const;
 
@@ -57,6 +61,7 @@ class Roster {
 
   const Role* usual_;
   std::map<std::string, Member> members_;
+  bool in_grace_ = false;
 };
 
 }  // namespace isqs

@@ -23,21 +23,28 @@ Reply<Empty> refusals_to(const Reply<T>& reply) {
 
 }  // namespace
 
-std::shared_ptr<Session> Session::start(ThreadPool& pool, Store store, v1::Session identity, JournalledWorld world,
+std::shared_ptr<Session> Session::start(const Surroundings& surroundings, v1::Session identity, JournalledWorld world,
                                         const v1::Clock& clock) {
-  std::shared_ptr<Session> session(new Session(pool, std::move(store), std::move(identity), std::move(world), clock));
+  std::shared_ptr<Session> session(new Session(surroundings, std::move(identity), clock));
+  session->take_world(std::move(world));
+  session->report();
   session->strand_.post([session] { session->turn(); });
   return session;
 }
 
-Session::Session(ThreadPool& pool, Store store, v1::Session identity, JournalledWorld world, const v1::Clock& clock)
+Session::Session(const Surroundings& surroundings, v1::Session identity, const v1::Clock& clock)
     : identity_(std::move(identity)),
-      store_(std::move(store)),
-      strand_(pool),
-      world_(std::move(world)),
-      clock_(clock, world_->time(), wall_time()),
-      roster_(*find_role(*world_->simulation().program(), identity_.role())),
-      finished_(world_->simulation().verdict().has_value()) {}
+      store_(surroundings.store),
+      tally_(surroundings.tally),
+      strand_(surroundings.pool),
+      clock_(clock, 0, wall_time()) {}
+
+void Session::take_world(JournalledWorld world) {
+  world_ = std::move(world);
+  clock_.restart(world_->time(), wall_time());
+  roster_ = Roster(*find_role(*world_->simulation().program(), identity_.role()));
+  finished_ = world_->simulation().verdict().has_value();
+}
 
 Result<void> Session::admit(const std::string& participant, const Job& work) {
   if (!world_) return ended_;
@@ -52,10 +59,16 @@ Result<void> Session::admit(const std::string& participant, const Job& work) {
 }
 
 void Session::get(const std::string& participant, Reply<v1::Session> reply) {
-  strand_.post([self = shared_from_this(), participant, reply = std::move(reply)] {
-    const Result<void> there = self->world_ ? self->roster_.greet(participant, wall_time()) : Result<void>{};
-    reply(there ? Result<v1::Session>(self->summary(participant)) : there.error());
+  when_awake([this, participant, reply = std::move(reply)] {
+    if (!world_ && ended_.reason == Reason::kShuttingDown) return reply(ended_);
+    const Result<void> there = world_ ? roster_.greet(participant, wall_time()) : Result<void>{};
+    reply(there ? Result<v1::Session>(summary(participant)) : there.error());
+    if (world_ && !participant.empty()) turn();
   });
+}
+
+void Session::glance(Reply<v1::Session> reply) {
+  strand_.post([self = shared_from_this(), reply = std::move(reply)] { reply(self->summary("")); });
 }
 
 void Session::fork(const std::string& participant, std::string id, Reply<Fork> reply) {
@@ -68,9 +81,9 @@ void Session::fork(const std::string& participant, std::string id, Reply<Fork> r
 }
 
 void Session::end(Error why, Reply<v1::Session> reply) {
-  strand_.post([self = shared_from_this(), why = std::move(why), reply = std::move(reply)] {
-    const Result<void> closed = self->finish(why);
-    reply(closed ? Result<v1::Session>(self->summary("")) : closed.error());
+  when_awake([this, why = std::move(why), reply = std::move(reply)] {
+    const Result<void> closed = finish(why);
+    reply(closed ? Result<v1::Session>(summary("")) : closed.error());
   });
 }
 
@@ -87,8 +100,11 @@ Result<v1::Participant> Session::enrol(const v1::JoinSessionRequest& request) {
   spdlog::info("session {}: {} joined", identity_.id(), quote(participant->name()));
   if (!world_->stored()) return participant;
   // One who only wants to look can do so while the disk is full.
-  if (auto kept = store_.add_attendee(identity_.id(), {participant->name(), participant->role(), participant->body()});
-      !kept) {
+  const StoredParticipant stored{participant->id(),
+                                 {participant->name(), participant->role(), participant->body()},
+                                 participant->stepper(),
+                                 span_of(participant->idle_timeout())};
+  if (auto kept = store_.add_participant(identity_.id(), stored); !kept) {
     spdlog::error("session {}: {}", identity_.id(), kept.error().message);
   }
   return participant;
@@ -109,32 +125,27 @@ void Session::leave(const v1::LeaveSessionRequest& request, Reply<Empty> reply) 
 void Session::act(const v1::ActRequest& request, Reply<v1::ActResponse> reply) {
   submit(request.participant_id(), std::move(reply), [this, request] {
     return first_answers_.once(request, name_of(roster_.role(request.participant_id())),
-                               [&] { return perform(request); });
+                               [&](const RequestMark& mark) { return perform(request, mark); });
   });
 }
 
-Result<v1::ActResponse> Session::perform(const v1::ActRequest& request) {
+Result<v1::ActResponse> Session::perform(const v1::ActRequest& request, const RequestMark& mark) {
   if (clock_.real_time()) pass_time();
   const Role* role = roster_.role(request.participant_id());
   if (request.has_sensory()) return sense(world_->simulation(), request.sensory(), role);
 
-  const Result<ActionId> id = start_action(request);
+  const Result<ActionId> id = start_action(request, mark);
   if (!id) return id.error();
   notice_instant();
-  const std::optional<ActionInfo> info = world_->simulation().action(*id);
-  if (info && info->state == ActionState::kFailed) return as_seen_by(role, info->error);
-  Result<v1::Action> action = world_->action(*id, role);
-  if (!action) return action.error();
-  v1::ActResponse response;
-  response.set_time(world_->time());
-  *response.mutable_action() = std::move(*action);
-  return response;
+  // All that came before has gone with its entry.
+  save_due_ = kNever;
+  return world_->answer(*id, role);
 }
 
-Result<ActionId> Session::start_action(const v1::ActRequest& request) {
+Result<ActionId> Session::start_action(const v1::ActRequest& request, const RequestMark& mark) {
   const std::string runner = roster_.runner(request.participant_id()) + (request.detached() ? kDetached : "");
   const Role* role = roster_.role(request.participant_id());
-  if (request.operational().has_demonstrate()) return world_->start_demonstration(runner, role);
+  if (request.operational().has_demonstrate()) return world_->start_demonstration({runner, role, mark});
   Result<std::string> text = Error{Reason::kInvalidArgument, "the request holds no action"};
   if (request.has_statements()) text = request.statements();
   if (request.has_instruction()) {
@@ -145,7 +156,7 @@ Result<ActionId> Session::start_action(const v1::ActRequest& request) {
   if (request.has_structural()) text = statement_text(world_->simulation(), request.structural(), role);
   if (!text) return text.error();
   spdlog::debug("session {}: {} at {} s: {}", identity_.id(), quote(runner), world_->time(), quote(*text));
-  return world_->start(*text, runner, role);
+  return world_->start(*text, {runner, role, mark});
 }
 
 void Session::get_action(const v1::GetActionRequest& request, Reply<v1::Action> reply) {
@@ -179,6 +190,8 @@ void Session::set_clock(const v1::SetClockRequest& request, Reply<v1::Session> r
     if (!clock) return clock.error();
     if (clock_.real_time()) pass_time();
     clock_.set(*clock, world_->time(), wall_time());
+    // A pause stands even if this fails.
+    static_cast<void>(save_now());
     world_->add_news();
     return summary(request.participant_id());
   });
@@ -252,6 +265,10 @@ Result<void> Session::begin_advance(Ticket ticket, Advance advance) {
     advance.condition = *condition;
     advance.holds_at = world_->simulation().first_time(**condition, world_->time(), world_->time());
   }
+
+  const Result<Digest> id = request_digest(request.request_id());
+  if (!id) return id.error();
+  if (*id != 0 && request.has_duration()) advance.until = world_->first_target(*id, advance.until);
 
   const v1::Participant* participant = roster_.find(request.participant_id());
   clock_.ask(ticket, advance.until, participant != nullptr && participant->stepper() ? participant->id() : "");
@@ -336,6 +353,8 @@ Result<void> Session::dismiss(const v1::Participant& participant, bool keep_acti
   }
   clock_.unseat(participant.id());
   roster_.remove(participant.id());
+  // If this fails, the next server waits for it in vain, and then lets it go.
+  if (world_->stored()) static_cast<void>(store_.remove_participant(identity_.id(), participant.id()));
   discourses_.erase(participant.id());
   ++comings_and_goings_;
   world_->add_news();
@@ -344,34 +363,52 @@ Result<void> Session::dismiss(const v1::Participant& participant, bool keep_acti
 }
 
 Result<void> Session::finish(const Error& why) {
-  if (!world_) return {};
-  Result<void> closed = world_->close();
-  if (!closed) spdlog::error("session {}: the end of its trace is lost: {}", identity_.id(), closed.error().message);
+  if (closed_) return {};
+  if (!world_ && set_aside_.empty()) return ended_;
+  if (auto closed = world_ ? world_->close() : store_.close_set_aside(identity_.id()); !closed) return closed;
+  closed_ = true;
   drop_world(why);
-  return closed;
+  spdlog::info("session {}: ended at {} s", identity_.id(), time_without_world_);
+  return {};
 }
 
 /// A world that has thrown cannot be trusted, even to be saved, but the other sessions can.
 void Session::crash(const std::exception& fault) {
-  spdlog::error("session {}: internal error: {}", identity_.id(), fault.what());
-  drop_world({Reason::kInternal, std::string("the session has ended with an internal error: ") + fault.what()});
+  const std::string reason = std::string("an internal error: ") + fault.what();
+  set_aside(reason, {Reason::kInternal, "the session has ended with " + reason});
 }
 
 void Session::drop_world(const Error& why) {
-  end_time_ = world_->time();
+  if (world_) time_without_world_ = world_->time();
   ended_ = why;
   world_.reset();
   while (!calls_.empty()) close_call(calls_.begin()->first).outlet.close(why);
   strand_.set_alarm(kNever, {});
-  spdlog::info("session {}: ended at {} s", identity_.id(), end_time_);
+  stop_waiting();
+  report();
+}
+
+void Session::report() {
+  constexpr std::chrono::seconds kBehindFor{5};
+  const bool real_time = world_ && clock_.real_time();
+  const Census now{.running = world_ || recovery_ ? 1 : 0,
+                   .real_time = real_time ? 1 : 0,
+                   .behind = real_time && last_turn_ < clock_.last_lag() + kBehindFor ? 1 : 0,
+                   .participants = world_ ? roster_.size() : 0,
+                   .watchers = static_cast<int>(watchers_.size()),
+                   .set_aside = !set_aside_.empty() && !closed_ ? 1 : 0};
+  if (now != reported_) tally_->amend(std::exchange(reported_, now), now);
 }
 
 v1::Session Session::summary(const std::string& participant) const {
   v1::Session summary = identity_;
-  summary.set_state(world_ ? v1::Session::RUNNING : v1::Session::ENDED);
-  summary.set_time(world_ ? world_->time() : end_time_);
-  if (!world_) return summary;
+  const bool over = closed_ || !set_aside_.empty();
+  summary.set_state(over ? v1::Session::ENDED : v1::Session::RUNNING);
+  summary.set_time(world_ ? world_->time() : time_without_world_);
+  summary.set_set_aside(set_aside_);
+  if (over) return summary;
   *summary.mutable_clock() = clock_.settings();
+  if (!world_) return summary;
   if (const auto& stopped = world_->simulation().stopped())
     *summary.mutable_stopped() = to_message(as_seen_by(roster_.role(participant), *stopped));
   append(summary.mutable_participants(), roster_.names());

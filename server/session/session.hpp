@@ -5,10 +5,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "english/understand.hpp"
 #include "isqs/v1/simulator.pb.h"
 #include "schematic/schematic.hpp"
+#include "session/census.hpp"
 #include "session/clock.hpp"
 #include "session/first_answers.hpp"
 #include "session/journalled_world.hpp"
@@ -20,6 +22,16 @@
 namespace isqs {
 
 using Empty = google::protobuf::Empty;
+
+class Recovery;
+struct Recovered;
+
+/// What a server's sessions have in common.
+struct Surroundings {
+  ThreadPool& pool;
+  Store store;
+  std::shared_ptr<Tally> tally;
+};
 
 /// A copy of a session's world, and the role of whoever made it.
 struct Fork {
@@ -34,16 +46,27 @@ struct Fork {
 class Session : public std::enable_shared_from_this<Session> {
  public:
   /// `identity` has what never changes, with a role that the world has. The clock has been through `check_clock`.
-  static std::shared_ptr<Session> start(ThreadPool& pool, Store store, v1::Session identity, JournalledWorld world,
+  static std::shared_ptr<Session> start(const Surroundings& surroundings, v1::Session identity, JournalledWorld world,
                                         const v1::Clock& clock);
+  /// One that an earlier server left. The first call that needs its world recovers that, and later ones wait.
+  static std::shared_ptr<Session> take_up(const Surroundings& surroundings, v1::Session identity,
+                                          const StoredSession& stored, double recovery_limit);
 
   const v1::Session& identity() const { return identity_; }
 
   /// It also answers once the session has ended.
   void get(const std::string& participant, Reply<v1::Session> reply);
+  /// Likewise, without waiting for a recovery.
+  void glance(Reply<v1::Session> reply);
   void fork(const std::string& participant, std::string id, Reply<Fork> reply);
-  /// Closes the trace. Open calls, and all later ones, fail with `why`.
+
+  // After one of these, open calls and all later ones fail with `why`.
+  /// Closes the trace. If that cannot be stored, the session goes on.
   void end(Error why, Reply<v1::Session> reply);
+  /// Leaves it for the next server, with its participants and their actions.
+  void suspend(Error why, Job done);
+  /// Stores nothing more.
+  void discard(Error why, Job done);
 
   void join(const v1::JoinSessionRequest& request, Reply<v1::Participant> reply);
   void leave(const v1::LeaveSessionRequest& request, Reply<Empty> reply);
@@ -99,15 +122,16 @@ class Session : public std::enable_shared_from_this<Session> {
     Reply<v1::AdvanceResponse> reply;
   };
 
-  Session(ThreadPool& pool, Store store, v1::Session identity, JournalledWorld world, const v1::Clock& clock);
+  Session(const Surroundings& surroundings, v1::Session identity, const v1::Clock& clock);
+  void take_world(JournalledWorld world);
 
   // Requests, in session.cpp.
   template <class T, class Work>
   void submit(const std::string& participant, Reply<T> reply, Work work);
   Result<void> admit(const std::string& participant, const Job& work);
   Result<v1::Participant> enrol(const v1::JoinSessionRequest& request);
-  Result<v1::ActResponse> perform(const v1::ActRequest& request);
-  Result<ActionId> start_action(const v1::ActRequest& request);
+  Result<v1::ActResponse> perform(const v1::ActRequest& request, const RequestMark& mark);
+  Result<ActionId> start_action(const v1::ActRequest& request, const RequestMark& mark);
   Result<v1::Action> cancel(const v1::CancelActionRequest& request);
   Result<void> begin_advance(Ticket ticket, Advance advance);
   Result<Empty> begin_watch(Ticket ticket, const v1::WatchRequest& request, const Role* role);
@@ -118,6 +142,15 @@ class Session : public std::enable_shared_from_this<Session> {
   void crash(const std::exception& fault);
   void drop_world(const Error& why);
   v1::Session summary(const std::string& participant) const;
+  void report();
+
+  // In waking.cpp.
+  void when_awake(Job job);
+  void wake();
+  void watch_recovery();
+  void come_back(Recovered recovered);
+  void stop_waiting();
+  void set_aside(const std::string& reason, const Error& why);
 
   // In questions.cpp.
   Result<void> begin_question(Ticket ticket, const v1::ActRequest& request, const Reply<v1::ActResponse>& reply);
@@ -139,21 +172,28 @@ class Session : public std::enable_shared_from_this<Session> {
   std::optional<v1::AdvanceResponse::Outcome> outcome_of(const Advance& advance) const;
   v1::Frame with_clock(v1::Frame frame) const;
   void publish();
-  void frame_sent(Ticket ticket);
+  void save_what_happened();
   Result<void> save_now();
   void set_alarm();
 
   const v1::Session identity_;
   const Store store_;
+  const std::shared_ptr<Tally> tally_;
   Strand strand_;
+  std::atomic<bool> leaving_ = false;  ///< It cuts a rewind short.
   std::atomic<Ticket> last_ticket_ = 0;
 
   // The rest belongs to the strand.
-  std::optional<JournalledWorld> world_;  ///< Until the session ends.
+  std::optional<JournalledWorld> world_;  ///< From its start or recovery, until it ends.
+  std::shared_ptr<Recovery> recovery_;    ///< Until then.
+  std::vector<Job> deferred_;             ///< The calls that wait for the recovery.
   Error ended_;
-  double end_time_ = 0;
+  std::string set_aside_;
+  bool closed_ = false;  ///< It has been ended or deleted.
+  double time_without_world_ = 0;
+  Census reported_;
   Clock clock_;
-  Roster roster_;
+  Roster roster_{nullptr};
   FirstAnswers first_answers_;
   std::shared_ptr<const schematic::Arrangement> arrangement_;  ///< Once somebody has asked for a schematic.
   std::map<std::string, english::Discourse> discourses_;       ///< By participant.

@@ -10,6 +10,7 @@
 #include "session/blueprint.hpp"
 #include "session/messages.hpp"
 #include "session/trace_pages.hpp"
+#include "session/upkeep.hpp"
 
 namespace isqs {
 namespace {
@@ -25,13 +26,11 @@ Error ended(const std::string& id) {
   return {Reason::kSessionEnded, "the session " + id + " has ended; its events and samples can still be listed"};
 }
 
-v1::Session to_message(const StoredSession& stored) {
+v1::Session identity_of(const StoredSession& stored) {
   v1::Session message;
   message.set_id(stored.id);
   message.set_scenario(stored.scenario);
-  message.set_state(v1::Session::ENDED);
   TimeUtil::FromString(stored.created, message.mutable_create_time());
-  message.set_time(stored.time);
   message.set_parent_id(stored.parent);
   message.set_forked_at(stored.forked_at);
   message.set_role(stored.setup.role);
@@ -39,31 +38,72 @@ v1::Session to_message(const StoredSession& stored) {
   return message;
 }
 
-/// Orders sessions by age, and stays a good place in that order when sessions come and go.
-std::string sort_key(const v1::Session& session) {
-  return fmt::format("{}{:012}/{}", kTokenPrefix, session.create_time().seconds(), session.id());
+v1::Session to_message(const StoredSession& stored) {
+  v1::Session message = identity_of(stored);
+  message.set_state(v1::Session::ENDED);
+  message.set_time(stored.time);
+  message.set_set_aside(stored.set_aside);
+  return message;
 }
 
 }  // namespace
+
+// It orders sessions by age, and stays a good place in that order when sessions come and go.
+std::string page_token_after(const v1::Session& session) {
+  return fmt::format("{}{:012}/{}", kTokenPrefix, session.create_time().seconds(), session.id());
+}
+
+Sessions::Sessions(Store store, SessionsOptions options)
+    : store_(std::move(store)), options_(std::move(options)), reviews_(store_) {}
 
 Sessions::~Sessions() {
   shut_down();
   pool_.join();
 }
 
+Result<void> Sessions::take_up_stored() {
+  if (auto back = options_.recover_set_aside ? store_.take_back_set_aside() : Result<void>{}; !back) return back;
+  const auto left = store_.resumable();
+  if (!left) return left.error();
+  const auto ids = std::make_shared<std::vector<std::string>>();
+  ids->reserve(left->size());
+  for (const StoredSession& session : *left) {
+    const std::scoped_lock lock(mutex_);
+    running_.emplace(session.id,
+                     Session::take_up({pool_, store_, tally_}, identity_of(session), session, options_.recovery_limit));
+    ids->push_back(session.id);
+  }
+  if (!left->empty()) spdlog::info("{} sessions to recover, and {} set aside", census().running, census().set_aside);
+  recover_in_turn(ids);
+  upkeep_ = start_upkeep(store_, options_.retention);
+  return {};
+}
+
+/// One at a time and the newest first, which leaves the other cores to those that are asked for.
+void Sessions::recover_in_turn(std::shared_ptr<std::vector<std::string>> ids) {
+  std::shared_ptr<Session> session;
+  for (; !session && !ids->empty(); ids->pop_back()) session = running(ids->back());
+  if (!session) return;
+  session->get("", [this, ids = std::move(ids)](const Result<v1::Session>& recovered) {
+    if (recovered) recover_in_turn(ids);
+  });
+}
+
 template <class T, class Work>
 void Sessions::in_background(Reply<T> reply, Work work, Length length) {
-  (pool_.*(length == Length::kLong ? &ThreadPool::post_aside : &ThreadPool::post))(
-      [reply = std::move(reply), work = std::move(work)] {
-        reply([&]() -> Result<T> {
-          try {
-            return work();
-          } catch (const std::exception& fault) {
-            spdlog::error("internal error: {}", fault.what());
-            return Error{Reason::kInternal, std::string("internal error: ") + fault.what()};
-          }
-        }());
-      });
+  Job job = [reply = std::move(reply), work = std::move(work)] {
+    reply([&]() -> Result<T> {
+      try {
+        return work();
+      } catch (const std::exception& fault) {
+        spdlog::error("internal error: {}", fault.what());
+        return Error{Reason::kInternal, std::string("internal error: ") + fault.what()};
+      }
+    }());
+  };
+  if (length == Length::kShort) return pool_.post(std::move(job));
+  if (length == Length::kLong) return pool_.post_long(std::move(job));
+  pool_.post_aside(std::move(job));
 }
 
 /// The time in milliseconds and some chance, in Crockford's base 32: short enough to type, and in order of making.
@@ -78,7 +118,12 @@ std::string Sessions::new_id() {
   for (auto digit = id.rbegin(); digit != id.rend(); ++digit, bits /= kDigits.size()) {
     *digit = kDigits[bits % kDigits.size()];
   }
-  return id;
+  return options_.node.empty() ? id : options_.node + "-" + id;
+}
+
+void Sessions::forget(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  running_.erase(id);
 }
 
 std::shared_ptr<Session> Sessions::running(const std::string& id) {
@@ -114,9 +159,15 @@ Result<v1::Session> Sessions::open(v1::Session identity, JournalledWorld world, 
     *summary.mutable_stopped() = to_message(as_seen_by(role, *stopped));
   }
 
-  const std::scoped_lock lock(mutex_);
-  if (shutting_down_) return shutting_down();
-  running_.emplace(summary.id(), Session::start(pool_, store_, std::move(identity), std::move(world), clock));
+  std::unique_lock lock(mutex_);
+  if (shutting_down_) {
+    lock.unlock();
+    // Nobody has been told of it, so the next server should not take it up.
+    static_cast<void>(store_.erase(summary.id()));
+    return shutting_down();
+  }
+  running_.emplace(summary.id(), Session::start({pool_, store_, tally_}, std::move(identity), std::move(world), clock));
+  lock.unlock();
   spdlog::info("session {}: made of {}", summary.id(), quote(summary.scenario()));
   return summary;
 }
@@ -126,12 +177,12 @@ void Sessions::list_scenarios(const v1::ListScenariosRequest&, Reply<v1::ListSce
 }
 
 void Sessions::check_source(const v1::Source& source, Reply<v1::CheckSourceResponse> reply) {
-  in_background(std::move(reply), [source] { return isqs::check_source(source); }, Length::kLong);
+  in_background(std::move(reply), [source] { return isqs::check_source(source); }, Length::kAside);
 }
 
 void Sessions::create(const v1::CreateSessionRequest& request, Reply<v1::Session> reply) {
-  in_background(std::move(reply), [this, request]() -> Result<v1::Session> {
-    const Result<Blueprint> blueprint = Blueprint::check(request);
+  const auto make = [this, request]() -> Result<v1::Session> {
+    Result<Blueprint> blueprint = Blueprint::check(request);
     if (!blueprint) return blueprint.error();
     Result<Simulation> simulation = blueprint->build();
     if (!simulation) return simulation.error();
@@ -142,12 +193,14 @@ void Sessions::create(const v1::CreateSessionRequest& request, Reply<v1::Session
     identity.set_role(blueprint->setup.role);
     std::optional<Recorder> recorder;
     if (!request.recording().disabled()) {
+      blueprint->setup.resumable = true;
       Result<Recorder> created = Recorder::create(store_, identity.id(), blueprint->model, blueprint->setup);
       if (!created) return created.error();
       recorder = std::move(*created);
     }
     return open(std::move(identity), {std::move(*simulation), std::move(recorder)}, blueprint->clock);
-  });
+  };
+  in_background(std::move(reply), make, Length::kLong);
 }
 
 void Sessions::fork(const v1::ForkSessionRequest& request, Reply<v1::Session> reply) {
@@ -189,11 +242,11 @@ Result<v1::ListSessionsResponse> Sessions::page(const v1::ListSessionsRequest& r
   std::map<std::string, v1::Session> all;
   for (const StoredSession& session : *kept) {
     const v1::Session message = to_message(session);
-    all[sort_key(message)] = message;
+    all[page_token_after(message)] = message;
   }
   {
     const std::scoped_lock lock(mutex_);
-    for (const auto& [id, session] : running_) all[sort_key(session->identity())] = session->identity();
+    for (const auto& [id, session] : running_) all[page_token_after(session->identity())] = session->identity();
   }
 
   v1::ListSessionsResponse response;
@@ -214,7 +267,7 @@ void Sessions::list(const v1::ListSessionsRequest& request, Reply<v1::ListSessio
                                                              });
     for (v1::Session& entry : *response->mutable_sessions()) {
       const auto session = running(entry.id());
-      if (session) session->get("", [response, &entry](Result<v1::Session> summary) { entry = std::move(*summary); });
+      if (session) session->glance([response, &entry](Result<v1::Session> summary) { entry = std::move(*summary); });
     }
   };
   in_background<v1::ListSessionsResponse>(bring_up_to_date, [this, request] { return page(request); });
@@ -225,25 +278,36 @@ void Sessions::end(const v1::EndSessionRequest& request, Reply<v1::Session> repl
   const auto session = running(id);
   if (!session) return in_background(std::move(reply), [this, id] { return stored(id); });
   session->end(ended(id), [this, id, reply = std::move(reply)](Result<v1::Session> summary) {
-    {
-      const std::scoped_lock lock(mutex_);
-      running_.erase(id);
-    }
+    if (summary) forget(id);
     reply(std::move(summary));
   });
 }
 
 void Sessions::remove(const v1::DeleteSessionRequest& request, Reply<Empty> reply) {
-  v1::EndSessionRequest ending;
-  ending.set_session_id(request.session_id());
-  end(ending, [this, id = request.session_id(), reply = std::move(reply)](const Result<v1::Session>& session) {
-    // A trace that could not be closed can still be erased, which may be just what a full disk needs.
-    if (!session && session.error().reason != Reason::kStorage) return reply(session.error());
-    const Result<void> removed = store_.remove(id);
-    if (!removed && removed.error().reason != Reason::kSessionNotFound) return reply(removed.error());
+  const std::string& id = request.session_id();
+  const auto erase = [this, id]() -> Result<Empty> {
+    if (const auto known = running(id) ? v1::Session() : stored(id); !known) return known.error();
+    const Result<void> erased = store_.erase(id);
+    if (!erased && erased.error().reason != Reason::kSessionNotFound) return erased.error();
+    return Empty{};
+  };
+  const auto clear = [this, id]() -> Result<Empty> {
     spdlog::info("session {}: deleted", id);
-    reply(Empty{});
-  });
+    // What this leaves, the upkeep clears away.
+    static_cast<void>(store_.clear_erased(upkeep_.get_stop_token()));
+    return Empty{};
+  };
+  const auto once_erased = [this, id, clear, reply = std::move(reply)](const Result<Empty>& erased) {
+    if (!erased) return reply(erased);
+    const Job finish = [this, id, clear, reply] {
+      forget(id);
+      in_background(reply, clear, Length::kLong);
+    };
+    const auto session = running(id);
+    if (session) return session->discard(ended(id), finish);
+    finish();
+  };
+  in_background<Empty>(once_erased, erase);
 }
 
 void Sessions::rewind(const v1::RewindRequest& request, Reply<v1::RewindResponse> reply) {
@@ -285,24 +349,25 @@ void Sessions::list_journal(const v1::ListJournalRequest& request, Reply<v1::Lis
 
 void Sessions::review(const v1::ReviewRequest& request, Reply<v1::ReviewResponse> reply) {
   read_trace(
-      request.session_id(), std::move(reply), [this, request] { return reviews_.review(request); }, Length::kLong);
+      request.session_id(), std::move(reply), [this, request] { return reviews_.review(request); }, Length::kAside);
 }
 
 void Sessions::debrief(const v1::GetDebriefRequest& request, Reply<v1::Debrief> reply) {
   read_trace(
-      request.session_id(), std::move(reply), [this, request] { return reviews_.debrief(request); }, Length::kLong);
+      request.session_id(), std::move(reply), [this, request] { return reviews_.debrief(request); }, Length::kAside);
 }
 
 void Sessions::picture(const std::string& id, const std::string& role, Reply<std::string> reply) {
-  read_trace(id, std::move(reply), [this, id, role] { return reviews_.picture(id, role); }, Length::kLong);
+  read_trace(id, std::move(reply), [this, id, role] { return reviews_.picture(id, role); }, Length::kAside);
 }
 
 void Sessions::scenario_picture(const std::string& name, Reply<std::string> reply) {
-  in_background(std::move(reply), [name] { return picture_of(name); }, Length::kLong);
+  in_background(std::move(reply), [name] { return picture_of(name); }, Length::kAside);
 }
 
 void Sessions::shut_down() {
   reviews_.stop();
+  upkeep_.request_stop();
   Running sessions;
   {
     const std::scoped_lock lock(mutex_);
@@ -311,7 +376,7 @@ void Sessions::shut_down() {
   }
   const auto closed = std::make_shared<std::latch>(std::ssize(sessions));
   for (const auto& [id, session] : sessions) {
-    session->end(shutting_down(), [closed](const Result<v1::Session>&) { closed->count_down(); });
+    session->suspend(shutting_down(), [closed] { closed->count_down(); });
   }
   closed->wait();
 }

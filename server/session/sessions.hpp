@@ -5,20 +5,31 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <thread>
+#include <vector>
 
 #include "session/reviews.hpp"
 #include "session/session.hpp"
+#include "session/sessions_options.hpp"
 #include "store/store.hpp"
 
 namespace isqs {
+
+/// The token of the page that begins after this session. Lists are in the order of these, on every server.
+std::string page_token_after(const v1::Session& session);
 
 /// All of a server's sessions: those that run, and those of which only the stored trace remains.
 ///
 /// Any thread may call it. Calls that take a reply return at once.
 class Sessions {
  public:
-  explicit Sessions(Store store) : store_(std::move(store)), reviews_(store_) {}
+  explicit Sessions(Store store, SessionsOptions options = {});
   ~Sessions();
+
+  /// Takes up those that earlier servers left, and begins the upkeep of the store. Call it once, before any other.
+  /// It returns at once: each is recovered in the background, or when it is first used.
+  Result<void> take_up_stored();
+  Census census() const { return tally_->sum(); }
 
   /// A running one. It fails with `kSessionEnded` for one that is only stored.
   Result<std::shared_ptr<Session>> find(const std::string& id);
@@ -44,11 +55,11 @@ class Sessions {
   /// One that no session has had.
   std::string new_id();
 
-  /// Ends every session, and waits until their traces are closed. No more are made.
+  /// Answers what has been asked, and waits until every session is stored for the next server. No more are made.
   void shut_down();
 
  private:
-  enum class Length : std::uint8_t { kShort, kLong };
+  enum class Length : std::uint8_t { kShort, kLong, kAside };
   using Running = std::map<std::string, std::shared_ptr<Session>>;
 
   template <class T, class Work>
@@ -56,18 +67,23 @@ class Sessions {
   template <class T, class Read>
   void read_trace(const std::string& id, Reply<T> reply, const Read& read, Length length = Length::kShort);
 
+  void recover_in_turn(std::shared_ptr<std::vector<std::string>> ids);
+  void forget(const std::string& id);
   std::shared_ptr<Session> running(const std::string& id);
   Result<v1::Session> stored(const std::string& id) const;
   Result<v1::Session> open(v1::Session identity, JournalledWorld world, const v1::Clock& clock);
   Result<v1::ListSessionsResponse> page(const v1::ListSessionsRequest& request);
 
   Store store_;
+  const SessionsOptions options_;
+  const std::shared_ptr<Tally> tally_ = std::make_shared<Tally>();
   Reviews reviews_;
   ThreadPool pool_;
   std::mutex mutex_;
   Running running_;
   std::int64_t last_id_time_ = 0;
   bool shutting_down_ = false;
+  std::jthread upkeep_;
 };
 
 }  // namespace isqs

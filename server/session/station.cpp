@@ -111,7 +111,8 @@ void Session::rewind(const v1::RewindRequest& request, std::string branch, Reply
            const Result<Moment> target = target_of(store_, identity_.id(), request);
            if (!target) return target.error();
            const double reached = world_->time();
-           Result<JournalledWorld> earlier = world_->rewound(store_, identity_.id(), branch, *target);
+           Result<JournalledWorld> earlier =
+               world_->rewound(store_, identity_.id(), branch, *target, [this] { return leaving_.load(); });
            if (!earlier) return earlier.error();
            take_over(std::move(*earlier));
            spdlog::info("session {}: rewound from {} s to {} s, leaving {}", identity_.id(), reached, target->time,

@@ -7,10 +7,11 @@
 
 namespace isqs {
 
-/// Does `work` on the strand, replies with its result, and then sees to whatever follows from it.
+/// Does `work` on the strand, once the world is there, replies with its result, and then sees to whatever follows from
+/// it.
 template <class T, class Work>
 void Session::submit(const std::string& participant, Reply<T> reply, Work work) {
-  strand_.post([this, self = shared_from_this(), participant, reply = std::move(reply), work = std::move(work)] {
+  when_awake([this, participant, reply = std::move(reply), work = std::move(work)] {
     std::optional<Result<T>> result;
     const Result<void> admitted = admit(participant, [&] { result.emplace(work()); });
     reply(admitted ? std::move(*result) : Result<T>(admitted.error()));

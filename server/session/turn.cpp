@@ -14,8 +14,12 @@ using namespace std::chrono_literals;
 /// How long a world may run before the requests that wait, and other sessions, get their turn.
 constexpr WallSpan kTurnLength = 4ms;
 /// How often a real-time world catches up, if no watcher wants more.
-constexpr WallSpan kTick = 33ms;
+constexpr WallSpan kTick = 40ms;
 constexpr WallSpan kSavePeriod = 1s;
+
+bool is_passing(const Clock& clock, const JournalledWorld& world) {
+  return clock.real_time() && !world.simulation().stopped();
+}
 
 }  // namespace
 
@@ -26,6 +30,7 @@ void Session::turn() {
     drop_the_gone();
     const bool more = pass_time();
     publish();
+    report();
     if (world_->unsaved() && save_due_ == kNever) save_due_ = last_turn_ + kSavePeriod;
     if (last_turn_ >= save_due_ && !save_now()) save_due_ = last_turn_ + kSavePeriod;
     if (!more) return set_alarm();
@@ -57,6 +62,7 @@ bool Session::pass_time() {
     answer_waits();
     answer_advances();
     if (const std::optional<Error>& stopped = world_->simulation().stopped()) {
+      if (!advances_.empty()) save_what_happened();
       fail_advances({Reason::kWorldStopped, stopped->message, stopped->open_message});
       clock_.restart(world_->time(), start);
       return false;
@@ -69,6 +75,7 @@ bool Session::pass_time() {
       fail_advances(saved.error());
       return false;
     }
+    roster_.end_grace(start);
     step(limit);
   }
 }
@@ -116,6 +123,7 @@ void Session::answer_waits() {
   for (auto entry = waits_.begin(); entry != waits_.end();) {
     const auto& [ticket, wait] = *entry++;
     if (world_->running(wait.action)) continue;
+    save_what_happened();
     wait.reply(world_->action(wait.action, wait.role));
     close_call(ticket);
   }
@@ -135,6 +143,11 @@ void Session::answer_advances() {
     const auto& [ticket, advance] = *entry++;
     const auto outcome = outcome_of(advance);
     if (!outcome) continue;
+    // No restart is to take back a time that a client has been given.
+    if (const Result<void> saved = save_now(); !saved) {
+      close_call(ticket).outlet.close(saved.error());
+      continue;
+    }
     v1::AdvanceResponse response;
     response.set_outcome(*outcome);
     *response.mutable_frame() =
@@ -160,39 +173,37 @@ v1::Frame Session::with_clock(v1::Frame frame) const {
 void Session::publish() {
   const WallTime now = wall_time();
   for (auto& [ticket, watcher] : watchers_) {
-    if (watcher.due(*world_) > now) continue;
+    if (watcher.due(*world_, is_passing(clock_, *world_)) > now || !watcher.ready()) continue;
+    save_what_happened();
     std::optional<v1::Frame> frame = watcher.next_frame(*world_, now);
     if (!frame) continue;
     if (watcher.catch_up(comings_and_goings_) || frame->full()) *frame->mutable_attendance() = roster_.attendance();
-    calls_.at(ticket).outlet.send(with_clock(std::move(*frame)), [weak = weak_from_this(), sent = ticket] {
-      if (const auto self = weak.lock()) self->strand_.post([self, sent] { self->frame_sent(sent); });
-    });
+    const auto sent = [weak = weak_from_this(), more_waits = watcher.on_sent()] {
+      if (const auto self = more_waits() ? weak.lock() : nullptr) self->strand_.post([self] { self->turn(); });
+    };
+    calls_.at(ticket).outlet.send(with_clock(std::move(*frame)), sent);
   }
 }
 
-void Session::frame_sent(Ticket ticket) {
-  const auto watcher = watchers_.find(ticket);
-  if (watcher == watchers_.end()) return;
-  watcher->second.sent();
-  if (watcher->second.due(*world_) != kNever) set_alarm();
+/// So that no restart takes back an event that a client has been told of. While the disk fails, it is told all the
+/// same.
+void Session::save_what_happened() {
+  if (world_->eventful() && !save_failed_) static_cast<void>(save_now());
 }
 
 Result<void> Session::save_now() {
   Result<void> saved = world_->save();
   if (!saved && !save_failed_) spdlog::error("session {}: {}", identity_.id(), saved.error().message);
+  if (saved && save_failed_) spdlog::info("session {}: it can be stored again", identity_.id());
   save_failed_ = !saved;
   save_due_ = kNever;
   return saved;
 }
 
 void Session::set_alarm() {
-  WallTime next = std::min({save_due_, roster_.next_departure(), clock_.next_timeout()});
-  WallSpan tick = kTick;
-  for (const auto& [ticket, watcher] : watchers_) {
-    next = std::min(next, watcher.due(*world_));
-    tick = std::min(tick, watcher.period());
-  }
-  if (clock_.real_time() && !world_->simulation().stopped()) next = std::min(next, last_turn_ + tick);
+  const bool passing = is_passing(clock_, *world_);
+  WallTime next = std::min({passing ? last_turn_ + kTick : save_due_, roster_.next_departure(), clock_.next_timeout()});
+  for (const auto& [ticket, watcher] : watchers_) next = std::min(next, watcher.due(*world_, passing));
   strand_.set_alarm(std::max(next, last_turn_), [weak = weak_from_this()] {
     if (const auto self = weak.lock()) self->turn();
   });

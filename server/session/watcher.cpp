@@ -53,23 +53,30 @@ void Watcher::scan(const Simulation& simulation, double until) {
   }
 }
 
-WallTime Watcher::due(JournalledWorld& world) const {
+WallTime Watcher::due(JournalledWorld& world, bool passing) const {
   const FrameLog& log = world.log(role_);
-  if (sending_) return kNever;
-  if (!last_sent_ || !notices_.empty() || log.last_news() > last_frame_) return WallTime::min();
-  return log.revision() > last_frame_ ? *last_sent_ + period_ : kNever;
+  if (*outbox_ == Outbox::kAwaited) return kNever;
+  if (!next_beat_ || !notices_.empty() || log.last_news() > last_frame_) return WallTime::min();
+  return passing || log.revision() > last_frame_ ? *next_beat_ : kNever;
+}
+
+bool Watcher::ready() {
+  Outbox found = Outbox::kFull;
+  return !outbox_->compare_exchange_strong(found, Outbox::kAwaited) && found == Outbox::kEmpty;
 }
 
 std::optional<v1::Frame> Watcher::next_frame(JournalledWorld& world, WallTime now) {
-  const bool news = !last_sent_ || world.log(role_).last_news() > last_frame_;
+  const bool news = !next_beat_ || world.log(role_).last_news() > last_frame_;
   v1::Frame frame = world.frame(role_, selection_, last_frame_);
   for (v1::Notice& notice : notices_) *frame.add_notices() = std::move(notice);
   notices_.clear();
   last_frame_ = frame.number();
-  last_sent_ = now;
+  // A frame that is a little late does not put off the rest, or the rate would fall short.
+  if (!next_beat_ || now >= *next_beat_ + period_) next_beat_ = now;
+  if (now >= *next_beat_) *next_beat_ += period_;
   const bool later = std::exchange(last_time_, frame.time()) != frame.time();
   if (!news && !later && is_bare(frame) && !sees_everything(role_)) return std::nullopt;
-  sending_ = true;
+  *outbox_ = Outbox::kFull;
   return frame;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,20 +22,25 @@ class Watcher {
   /// Looks for its conditions from now to `until`.
   void scan(const Simulation& simulation, double until);
 
-  /// When it should have its next frame, as things stand.
-  WallTime due(JournalledWorld& world) const;
-  /// No other is due until `sent`. There is none if all that has changed is out of its sight.
+  /// When it should have its next frame, as things stand. If time is `passing`, that alone will call for one.
+  WallTime due(JournalledWorld& world, bool passing) const;
+  /// Whether its last frame is out. If not, none is due until it is.
+  bool ready();
+  /// There is none if all that has changed is out of its sight.
   std::optional<v1::Frame> next_frame(JournalledWorld& world, WallTime now);
-  void sent() { sending_ = false; }
+  /// What any thread is to call when that frame is out. It returns whether another has been kept waiting.
+  auto on_sent() const {
+    return [outbox = outbox_] { return outbox->exchange(Outbox::kEmpty) == Outbox::kAwaited; };
+  }
 
   /// Whether it has yet to hear of the latest of so many comings and goings. From now on it has heard.
   bool catch_up(std::uint64_t comings_and_goings) {
     return std::exchange(comings_and_goings_, comings_and_goings) != comings_and_goings;
   }
 
-  WallSpan period() const { return period_; }
-
  private:
+  enum class Outbox : std::uint8_t { kEmpty, kFull, kAwaited };
+
   Watcher() = default;
 
   const Role* role_ = nullptr;
@@ -44,8 +51,8 @@ class Watcher {
   std::uint64_t last_frame_ = 0;
   std::uint64_t comings_and_goings_ = 0;
   double last_time_ = 0;
-  std::optional<WallTime> last_sent_;
-  bool sending_ = false;
+  std::optional<WallTime> next_beat_;  ///< Once it has had a frame.
+  std::shared_ptr<std::atomic<Outbox>> outbox_ = std::make_shared<std::atomic<Outbox>>(Outbox::kEmpty);
 };
 
 }  // namespace isqs

@@ -53,7 +53,8 @@ std::vector<std::byte> encode_chunk(std::span<const ValueRow> rows, std::size_t 
     }
   }
 
-  const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(), &ZSTD_freeCCtx);
+  thread_local std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context(nullptr, &ZSTD_freeCCtx);
+  if (!context) context.reset(ZSTD_createCCtx());
   if (!context) return {};
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
   std::vector<std::byte> data(ZSTD_compressBound(planes.size()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -7,8 +8,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <type_traits>
 #include <unordered_map>
+#include <vector>
 
 #include "language/error.hpp"
 
@@ -17,33 +20,53 @@ struct sqlite3_stmt;
 
 namespace isqs {
 
-/// One SQLite connection, which transactions take turns with.
+class Claim;
+
+/// One SQLite connection, which transactions take turns with. A server's has others, for reading and for checkpoints.
 class Database {
  public:
   enum class Access : std::uint8_t { kRead, kWrite };
 
   /// Opens a file of this release's schema, which it makes in an empty one if it may write.
   static Result<std::shared_ptr<Database>> open(const std::string& path, Access access);
+  /// As `Store::claim`.
+  static Result<std::shared_ptr<Database>> claim(const std::string& path);
 
-  explicit Database(std::string path) : path_(std::move(path)) {}
+  explicit Database(std::string path);
   ~Database();
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
   const std::string& path() const { return path_; }
+  /// Fills an empty file, which messages call `name`, and checks it.
+  Result<void> copy_to(const std::string& file, const std::string& name);
 
  private:
   friend class SqlTransaction;
 
+  Result<void> connect(const std::string& file, Access access);
   Result<void> execute(const char* sql);
-  Result<void> adopt(Access access);
+  Result<void> adopt(Access access, bool checks);
+  Result<void> check();
   Result<void> migrate();
-  Error last_error() const;
+  Result<void> add_connections();
+  void checkpoint(Database& through);
+  Database& for_access(Access access);
+  Error last_error();
 
+  std::unique_ptr<Claim> claim_;
   std::string path_;
   sqlite3* connection_ = nullptr;
   std::recursive_mutex mutex_;
   std::unordered_map<const char*, sqlite3_stmt*> prepared_;  ///< By the address of their text.
+  bool locked_out_ = false;                                  ///< The last try to write found another program's lock.
+  /// Some connection has met damage, to which writing could add.
+  std::shared_ptr<std::atomic<bool>> damaged_ = std::make_shared<std::atomic<bool>>(false);
+
+  std::vector<std::unique_ptr<Database>> readers_;
+  std::atomic<std::thread::id> user_;  ///< The thread that has a transaction on it.
+  std::atomic<int> log_pages_ = 0;     ///< As of the last commit, or 0 if a checkpoint has begun since.
+  std::jthread checkpointer_;
 };
 
 class SqlTransaction;
@@ -94,6 +117,8 @@ class SqlTransaction {
     return rows.integer(0);
   }
 
+  /// How many rows the last statement changed.
+  std::int64_t changes() const;
   /// Several statements with no parameters.
   void execute_all(const char* sql);
   void fail(Error error);
@@ -127,6 +152,7 @@ class SqlTransaction {
 
   Database& database_;
   std::unique_lock<std::recursive_mutex> lock_;
+  std::thread::id earlier_user_;
   bool writes_;
   bool open_ = false;
   std::optional<Error> error_;

@@ -6,15 +6,11 @@
 #include <cmath>
 
 #include "formats/columns.hpp"
+#include "store/retrace.hpp"
 #include "store/sampler.hpp"
 #include "store/session_writer.hpp"
 
 namespace isqs {
-namespace {
-
-constexpr double kShortestInterval = 1e-9;
-
-}  // namespace
 
 struct Recorder::State {
   SessionWriter writer;
@@ -22,13 +18,17 @@ struct Recorder::State {
   Sampler sampler{sampling};
 
   double time = 0;
+  bool stopped = false;
   std::int64_t next_tick = 0;
+  double next_tick_time = 0;
   /// The time and journal size of the last row of a settled world.
   std::optional<std::pair<double, std::int64_t>> last_settled;
   /// Read before an advance. Only its outcome tells which of them belong in the trace.
   std::vector<ValueRow> ahead;
 
   double tick_time(std::int64_t tick) const { return sample_time(tick, sampling.interval); }
+
+  void pass_tick() { next_tick_time = tick_time(++next_tick); }
 
   ValueRow row_at(const Simulation& simulation, double at, bool before) {
     return {at, writer.journal_size(), before, sampler.read(simulation, at)};
@@ -40,7 +40,7 @@ struct Recorder::State {
   }
 
   Result<void> commit(const JournalEntry* entry, bool closes) {
-    return writer.commit({time, sampler.columns(), entry, closes});
+    return writer.commit({time, sampler.columns(), entry, closes, stopped});
   }
 };
 
@@ -70,7 +70,8 @@ Result<Recorder> Recorder::fork(const std::string& id, const std::string& role) 
   return Recorder(std::make_unique<State>(State{.writer = std::move(*writer),
                                                 .sampling = state_->sampling,
                                                 .time = state_->time,
-                                                .next_tick = state_->next_tick}));
+                                                .next_tick = state_->next_tick,
+                                                .next_tick_time = state_->next_tick_time}));
 }
 
 Result<Recorder> Recorder::branch(const std::string& id) const {
@@ -79,9 +80,26 @@ Result<Recorder> Recorder::branch(const std::string& id) const {
   return Recorder(std::make_unique<State>(State{std::move(*writer), state_->sampling}));
 }
 
+Recorder Recorder::resume(const Store& store, const Retrace& retrace, const Simulation& simulation) {
+  const StoredSession& session = retrace.session();
+  const TraceEnd& end = retrace.end();
+  auto state = std::make_unique<State>(
+      State{.writer = SessionWriter::resume(store.database_, session, std::ssize(retrace.journal()), end),
+            .sampling = session.setup.sampling,
+            .sampler = Sampler(session.setup.sampling, end.variables),
+            .next_tick = static_cast<std::int64_t>(session.time / session.setup.sampling.interval) - 2});
+  do {
+    state->pass_tick();
+  } while (state->next_tick_time <= session.time);
+  if (end.last_row) state->last_settled.emplace(end.last_row->time, end.last_row->journal);
+  Recorder recorder(std::move(state));
+  recorder.observe(simulation, retrace.unstored());
+  return recorder;
+}
+
 Result<void> Recorder::journal(const Simulation& simulation, JournalEntry entry) {
   entry.time = state_->time = simulation.time();
-  entry.stopped = simulation.stopped().has_value();
+  entry.stopped = state_->stopped = simulation.stopped().has_value();
   state_->ahead.clear();
   state_->add_present_row(simulation);
   return state_->commit(&entry, false);
@@ -91,11 +109,15 @@ double Recorder::approach(Simulation& simulation, double until) {
   State& state = *state_;
   const auto most_rows = std::clamp<std::int64_t>(65536 / (1 + std::ssize(state.sampler.columns())), 1, 1024);
   const double horizon = simulation.horizon();
-  const double target = std::min({until, horizon, state.tick_time(state.next_tick + most_rows)});
+  double target = std::min(until, horizon);
 
   state.ahead.clear();
-  for (std::int64_t tick = state.next_tick; state.tick_time(tick) < target; ++tick) {
-    state.ahead.push_back(state.row_at(simulation, state.tick_time(tick), false));
+  // A clock in real time comes by many times between two rows.
+  if (target > state.next_tick_time) {
+    target = std::min(target, state.tick_time(state.next_tick + most_rows));
+    for (std::int64_t tick = state.next_tick; state.tick_time(tick) < target; ++tick) {
+      state.ahead.push_back(state.row_at(simulation, state.tick_time(tick), false));
+    }
   }
   if (target == horizon && target > simulation.time()) state.ahead.push_back(state.row_at(simulation, target, true));
   return target;
@@ -104,13 +126,14 @@ double Recorder::approach(Simulation& simulation, double until) {
 void Recorder::observe(const Simulation& simulation, std::span<const Event> events) {
   State& state = *state_;
   const double now = state.time = simulation.time();
+  state.stopped = simulation.stopped().has_value();
   for (ValueRow& row : state.ahead) {
     if (row.before ? row.time == now && !events.empty() : row.time < now) state.writer.add(std::move(row));
   }
   state.ahead.clear();
 
   bool at_tick = false;
-  while (state.tick_time(state.next_tick) <= now) at_tick = state.tick_time(state.next_tick++) == now;
+  for (; state.next_tick_time <= now; state.pass_tick()) at_tick = state.next_tick_time == now;
   const bool acted = !state.last_settled || state.last_settled->second != state.writer.journal_size();
   // An instant can have a second round of events, once `pre(x)` has become `x`.
   if (!events.empty()) state.last_settled.reset();
@@ -118,11 +141,20 @@ void Recorder::observe(const Simulation& simulation, std::span<const Event> even
   for (const Event& event : events) state.writer.add(event);
 }
 
+void Recorder::note(const AdvanceMark& mark) { state_->writer.add(mark); }
+
 std::int64_t Recorder::journal_size() const { return state_->writer.journal_size(); }
 
 bool Recorder::full() const { return state_->writer.full(); }
 
 Result<void> Recorder::flush() { return state_->commit(nullptr, false); }
+
+Result<void> Recorder::suspend(const Simulation& simulation) {
+  State& state = *state_;
+  if (state.last_settled == std::pair(state.time, state.writer.journal_size())) return flush();
+  const ValueRow row = state.row_at(simulation, state.time, false);
+  return state.writer.commit({state.time, state.sampler.columns(), nullptr, false, state.stopped, &row});
+}
 
 Result<void> Recorder::close(const Simulation& simulation) {
   state_->time = simulation.time();

@@ -9,6 +9,8 @@
 
 namespace isqs {
 
+class Retrace;
+
 /// A second for most models, and a minute for a water network, which runs for days.
 double default_sample_interval(const Model& model);
 
@@ -31,6 +33,8 @@ class Recorder {
   Result<Recorder> fork(const std::string& id, const std::string& role = "instructor");
   /// Stores a branch, whose simulation is this one's made anew. Call its `observe` next, with the events of time 0.
   Result<Recorder> branch(const std::string& id) const;
+  /// Goes on with a stored session, whose simulation has been run again up to its last commit.
+  static Recorder resume(const Store& store, const Retrace& retrace, const Simulation& simulation);
 
   Recorder(Recorder&& other) noexcept;
   Recorder& operator=(Recorder&& other) noexcept;
@@ -44,12 +48,16 @@ class Recorder {
   double approach(Simulation& simulation, double until);
   /// Call it after each of those calls, also one that failed, with all the events that it caused.
   void observe(const Simulation& simulation, std::span<const Event> events);
+  /// It goes with the next commit.
+  void note(const AdvanceMark& mark);
 
   std::int64_t journal_size() const;
   /// Whether so much is waiting that it is time to `flush`.
   bool full() const;
   /// Commits what is waiting. Call it when `full`, when the clock pauses, and about once a second of real time.
   Result<void> flush();
+  /// Commits, for another server to go on from. Until one does, the trace ends with a row of the present.
+  Result<void> suspend(const Simulation& simulation);
   /// Adds a last row, commits, and marks the session as closed.
   Result<void> close(const Simulation& simulation);
 

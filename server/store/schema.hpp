@@ -181,6 +181,7 @@ ALTER TABLE sessions ADD COLUMN resumable INTEGER NOT NULL DEFAULT 0 /* until cl
 ALTER TABLE sessions ADD COLUMN stopped INTEGER NOT NULL DEFAULT 0 /* whether its world had stopped at `time` */;
 ALTER TABLE sessions ADD COLUMN digest INTEGER NOT NULL DEFAULT 0 /* of its journal */;
 ALTER TABLE sessions ADD COLUMN events_before INTEGER NOT NULL DEFAULT 0 /* how many led up to a fork */;
+ALTER TABLE sessions ADD COLUMN parting_chunk INTEGER /* it holds only `time`, and goes when the session goes on */;
 ALTER TABLE sessions ADD COLUMN recovering INTEGER NOT NULL DEFAULT 0 /* a server began to run it again */;
 ALTER TABLE sessions ADD COLUMN set_aside TEXT /* why a server could not go on with it */;
 ALTER TABLE sessions ADD COLUMN erased INTEGER NOT NULL DEFAULT 0 /* deleted, with rows yet to be cleared away */;
@@ -227,7 +228,8 @@ CREATE TABLE join_tokens (
 ) STRICT;
 )sql",
      "",
-     ", 0 AS resumable, 0 AS stopped, 0 AS digest, 0 AS events_before, 0 AS recovering, NULL AS set_aside, 0 AS erased",
+     ", 0 AS resumable, 0 AS stopped, 0 AS digest, 0 AS events_before, 0 AS recovering, NULL AS set_aside, "
+     "0 AS erased, NULL AS parting_chunk",
      "", ", '' AS role, '' AS body, '' AS sent, 0 AS request, 0 AS fingerprint"},
 }};
 

@@ -6,12 +6,54 @@
 
 #include "store/chunk.hpp"
 #include "store/database.hpp"
+#include "store/digest.hpp"
 #include "store/schema.hpp"
 
 namespace isqs {
 namespace {
 
 constexpr auto kWrite = Database::Access::kWrite;
+/// A chunk of so many rows is not written again to give it more.
+constexpr std::size_t kEnoughRows = 32;
+
+struct Chunk {
+  std::span<const ValueRow> rows;
+  std::vector<std::byte> data;
+};
+
+std::vector<Chunk> cut_into_chunks(std::span<const ValueRow> rows, std::size_t rows_per_chunk, std::size_t variables) {
+  std::vector<Chunk> chunks;
+  for (std::size_t first = 0; first < rows.size(); first += rows_per_chunk) {
+    const auto some = rows.subspan(first, std::min(rows_per_chunk, rows.size() - first));
+    chunks.push_back({some, encode_chunk(some, variables)});
+  }
+  return chunks;
+}
+
+void write_chunk(SqlTransaction& transaction, std::int64_t session, std::int64_t number, const Chunk& chunk,
+                 std::size_t variables) {
+  if (chunk.data.empty()) transaction.fail({Reason::kStorage, "there is not enough memory to compress values"});
+  transaction.execute(
+      "INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) "
+      "ON CONFLICT DO UPDATE SET last_time = ?4, row_count = ?5, variable_count = ?6, data = ?8",
+      session, number, chunk.rows.front().time, chunk.rows.back().time, chunk.rows.size(), variables, kChunkEncoding,
+      std::span(chunk.data));
+}
+
+void write_parting_chunk(SqlTransaction& transaction, std::int64_t session, const ValueRow& row,
+                         std::size_t variables) {
+  const std::int64_t number =
+      transaction.execute("SELECT max(number) FROM chunks WHERE session = ?", session).value_or(0) + 1;
+  write_chunk(transaction, session, number, {{&row, 1}, encode_chunk({&row, 1}, variables)}, variables);
+  transaction.execute("UPDATE sessions SET parting_chunk = ? WHERE number = ?", number, session);
+}
+
+void drop_parting_chunk(SqlTransaction& transaction, std::int64_t session) {
+  transaction.execute(
+      "DELETE FROM chunks WHERE session = ?1 AND number = (SELECT parting_chunk FROM sessions WHERE number = ?1)",
+      session);
+  transaction.execute("UPDATE sessions SET parting_chunk = NULL WHERE number = ?", session);
+}
 
 std::int64_t keep_source(SqlTransaction& transaction, const SourceFile& file) {
   const auto known =
@@ -45,9 +87,9 @@ Result<SessionWriter> SessionWriter::create(const std::shared_ptr<Database>& dat
   require_new(transaction, id);
   const auto inserted = transaction.execute(
       "INSERT INTO sessions (id, scenario, source, version, time, tolerance, seed, sample_interval, sample_everything, "
-      "role) VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?) RETURNING number",
+      "role, resumable) VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?) RETURNING number",
       id, model.name, keep_source(transaction, model.sources.main), std::string_view(ISQS_VERSION), setup.tolerance,
-      setup.seed, setup.sampling.interval, setup.sampling.everything, setup.role);
+      setup.seed, setup.sampling.interval, setup.sampling.everything, setup.role, setup.resumable);
   const std::int64_t session = inserted.value_or(0);
 
   for (int number = 0; const auto& [request, file] : model.sources.imports) {
@@ -68,17 +110,19 @@ Result<SessionWriter> SessionWriter::fork(const std::string& id, const std::stri
   require_new(transaction, id);
   const auto inserted = transaction.execute(
       "INSERT INTO sessions (id, scenario, source, version, time, tolerance, seed, sample_interval, sample_everything, "
-      "parent, forked_at, inherited, role) SELECT ?, scenario, source, version, time, tolerance, seed, "
-      "sample_interval, "
-      "sample_everything, id, time, ?, ? FROM sessions WHERE number = ? RETURNING number",
-      id, journal_size_, role, session_);
+      "parent, forked_at, inherited, role, resumable, stopped, digest, events_before) "
+      "SELECT ?, scenario, source, version, time, tolerance, seed, sample_interval, sample_everything, id, time, ?, ?, "
+      "resumable, stopped, digest, events_before + ? FROM sessions WHERE number = ? RETURNING number",
+      id, journal_size_, role, events_written_, session_);
   const std::int64_t session = inserted.value_or(0);
   copy_setup(transaction, session_, session);
   transaction.execute(
       "INSERT INTO journal SELECT ?, number, created, time, kind, runner, source, text, action, stopped, role, body, "
       "sent, request, fingerprint FROM journal WHERE session = ?",
       session, session_);
-  return transaction.commit(SessionWriter(database_, session, journal_size_));
+  SessionWriter copy(database_, session, journal_size_);
+  copy.digest_ = digest_;
+  return transaction.commit(std::move(copy));
 }
 
 Result<SessionWriter> SessionWriter::branch(const std::string& id) const {
@@ -86,11 +130,22 @@ Result<SessionWriter> SessionWriter::branch(const std::string& id) const {
   require_new(transaction, id);
   const auto inserted = transaction.execute(
       "INSERT INTO sessions (id, scenario, source, version, created, time, tolerance, seed, sample_interval, "
-      "sample_everything, role, branch_of) SELECT ?, scenario, source, version, created, 0, tolerance, seed, "
-      "sample_interval, sample_everything, role, id FROM sessions WHERE number = ? RETURNING number",
+      "sample_everything, role, branch_of, resumable) SELECT ?, scenario, source, version, created, 0, tolerance, "
+      "seed, sample_interval, sample_everything, role, id, resumable FROM sessions WHERE number = ? RETURNING number",
       id, session_);
   copy_setup(transaction, session_, inserted.value_or(0));
   return transaction.commit(SessionWriter(database_, inserted.value_or(0), 0));
+}
+
+SessionWriter SessionWriter::resume(std::shared_ptr<Database> database, const StoredSession& session,
+                                    std::int64_t entries, const TraceEnd& end) {
+  SessionWriter writer(std::move(database), session.record, entries);
+  writer.digest_ = session.digest;
+  writer.events_written_ = end.events;
+  writer.variables_written_ = end.variables.size();
+  writer.full_chunks_ = end.chunks;
+  writer.may_have_parted_ = true;
+  return writer;
 }
 
 void SessionWriter::add(ValueRow row) {
@@ -104,36 +159,65 @@ Result<void> SessionWriter::commit(const Commit& commit) {
   const std::size_t variables = commit.variables.size();
   const std::size_t rows_per_chunk = std::clamp<std::size_t>(16384 / (1 + variables), 16, 256);
 
+  const Digest digest = commit.entry != nullptr ? digest_of(*commit.entry, digest_) : digest_;
+  // All other sessions wait during a transaction, so what can be done before it is.
+  const auto chunks = new_cells_ > 0 ? cut_into_chunks(rows_, rows_per_chunk, variables) : std::vector<Chunk>();
+
   SqlTransaction transaction(*database_, kWrite);
-  const auto updated = transaction.execute(
-      "UPDATE sessions SET time = ?, closed = iif(?, strftime('%Y-%m-%dT%H:%M:%SZ'), closed) WHERE number = ? "
-      "RETURNING number",
-      commit.time, commit.closes, session_);
-  if (!updated) transaction.fail({Reason::kSessionNotFound, "the session has been deleted from the database"});
+  transaction.execute("UPDATE sessions SET time = ?, stopped = ?, digest = ? WHERE number = ? AND NOT erased",
+                      commit.time, commit.stopped, digest, session_);
+  if (transaction.changes() == 0) {
+    transaction.fail({Reason::kSessionNotFound, "the session has been deleted from the database"});
+  }
   for (std::size_t index = variables_written_; index < variables; ++index) {
     transaction.execute("INSERT INTO variables VALUES (?, ?, ?)", session_, index + 1, commit.variables[index]);
   }
   write_events(transaction);
-  if (new_cells_ > 0) write_chunks(transaction, rows_per_chunk, variables);
-  if (const JournalEntry* entry = commit.entry) {
-    transaction.execute(
-        "INSERT INTO journal (session, number, time, kind, runner, source, text, action, stopped, created) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(nullif(?, ''), strftime('%Y-%m-%dT%H:%M:%fZ')))",
-        session_, journal_size_ + 1, entry->time, kJournalKinds[static_cast<std::size_t>(entry->kind)], entry->runner,
-        entry->source, entry->text, entry->action, entry->stopped, entry->created);
+  if (may_have_parted_) drop_parting_chunk(transaction, session_);
+  for (std::int64_t number = full_chunks_; const Chunk& chunk : chunks) {
+    write_chunk(transaction, session_, ++number, chunk, variables);
+  }
+  if (commit.parting_row != nullptr) write_parting_chunk(transaction, session_, *commit.parting_row, variables);
+  write_advances(transaction);
+  if (commit.entry != nullptr) write_entry(transaction, *commit.entry);
+  if (commit.closes) {
+    transaction.execute("UPDATE sessions SET closed = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE number = ?", session_);
+    transaction.execute("DELETE FROM participants WHERE owner = (SELECT id FROM sessions WHERE number = ?)", session_);
+    transaction.execute("DELETE FROM advances WHERE session = ?", session_);
   }
   if (auto committed = transaction.commit(); !committed) return committed;
 
   if (commit.entry != nullptr) ++journal_size_;
+  may_have_parted_ = commit.parting_row != nullptr;
+  digest_ = digest;
   variables_written_ = variables;
   events_written_ += std::ssize(events_);
   events_.clear();
-  if (std::exchange(new_cells_, 0) > 0) {
-    const std::size_t full = rows_.size() / rows_per_chunk;
-    full_chunks_ += static_cast<std::int64_t>(full);
-    rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(full * rows_per_chunk));
-  }
+  advances_.clear();
+  new_cells_ = 0;
+  if (chunks.empty()) return {};
+  const std::size_t last = chunks.back().rows.size();
+  const bool enough = last >= std::min(kEnoughRows, rows_per_chunk);
+  full_chunks_ += std::ssize(chunks) - (enough ? 0 : 1);
+  rows_.erase(rows_.begin(), rows_.end() - static_cast<std::ptrdiff_t>(enough ? 0 : last));
   return {};
+}
+
+void SessionWriter::write_entry(SqlTransaction& transaction, const JournalEntry& entry) const {
+  transaction.execute(
+      "INSERT INTO journal VALUES (?, ?, coalesce(nullif(?, ''), strftime('%Y-%m-%dT%H:%M:%fZ')), "
+      "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      session_, journal_size_ + 1, entry.created, entry.time, kJournalKinds[static_cast<std::size_t>(entry.kind)],
+      entry.runner, entry.source, entry.text, entry.action, entry.stopped, entry.role, entry.body, entry.sent,
+      entry.request.id, entry.request.fingerprint);
+}
+
+void SessionWriter::write_advances(SqlTransaction& transaction) const {
+  for (const AdvanceMark& mark : advances_) {
+    transaction.execute("INSERT INTO advances VALUES (?, ?, ?, ?)", session_, mark.number, mark.request, mark.until);
+    transaction.execute("DELETE FROM advances WHERE session = ? AND number <= ?", session_,
+                        mark.number - kMostAdvanceMarks);
+  }
 }
 
 void SessionWriter::write_events(SqlTransaction& transaction) const {
@@ -145,17 +229,6 @@ void SessionWriter::write_events(SqlTransaction& transaction) const {
       transaction.execute("INSERT INTO jumps VALUES (?, ?, ?, ?, ?, ?)", session_, number, ++place, jump.variable,
                           jump.before, jump.after);
     }
-  }
-}
-
-void SessionWriter::write_chunks(SqlTransaction& transaction, std::size_t rows_per_chunk, std::size_t variables) const {
-  std::int64_t number = full_chunks_;
-  for (std::size_t first = 0; first < rows_.size(); first += rows_per_chunk) {
-    const auto rows = std::span(rows_).subspan(first, std::min(rows_per_chunk, rows_.size() - first));
-    const std::vector<std::byte> data = encode_chunk(rows, variables);
-    if (data.empty()) transaction.fail({Reason::kStorage, "there is not enough memory to compress values"});
-    transaction.execute("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", session_, ++number,
-                        rows.front().time, rows.back().time, rows.size(), variables, kChunkEncoding, std::span(data));
   }
 }
 

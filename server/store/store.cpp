@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "store/chunk.hpp"
 #include "store/database.hpp"
@@ -15,7 +16,7 @@ constexpr auto kRead = Database::Access::kRead;
 
 /// The session's key in the other tables. If there is none, the transaction fails.
 std::int64_t number_of(SqlTransaction& transaction, std::string_view id) {
-  const auto number = transaction.execute("SELECT number FROM sessions WHERE id = ?", id);
+  const auto number = transaction.execute("SELECT number FROM sessions WHERE id = ? AND NOT erased", id);
   if (!number) transaction.fail({Reason::kSessionNotFound, fmt::format("there is no stored session {}", quote(id))});
   return number.value_or(0);
 }
@@ -27,7 +28,8 @@ Error damaged(std::string_view id, std::string_view what) {
 StoredSession read_session(SqlTransaction& transaction, std::int64_t number) {
   Rows row = transaction.query(
       "SELECT id, scenario, created, closed, version, time, tolerance, seed, sample_interval, sample_everything, "
-      "parent, forked_at, inherited, role, branch_of, rewound_to FROM sessions WHERE number = ?",
+      "parent, forked_at, inherited, role, branch_of, rewound_to, resumable, stopped, digest, recovering, set_aside, "
+      "events_before, parting_chunk FROM sessions WHERE number = ?",
       number);
   if (!row.next()) return {};
   StoredSession session{.id = row.bytes(0),
@@ -36,13 +38,20 @@ StoredSession read_session(SqlTransaction& transaction, std::int64_t number) {
                         .closed = row.bytes(3),
                         .version = row.bytes(4),
                         .time = row.real(5),
+                        .stopped = row.integer(17) != 0,
+                        .digest = static_cast<Digest>(row.integer(18)),
                         .setup = {.tolerance = row.real(6),
                                   .seed = static_cast<std::uint64_t>(row.integer(7)),
                                   .sampling = {.interval = row.real(8), .everything = row.integer(9) != 0},
-                                  .role = row.bytes(13)},
+                                  .role = row.bytes(13),
+                                  .resumable = row.integer(16) != 0},
+                        .parted = row.integer(22) != 0,
+                        .recovering = row.integer(19) != 0,
+                        .set_aside = row.bytes(20),
                         .parent = row.bytes(10),
                         .forked_at = row.real(11),
                         .inherited = row.integer(12),
+                        .events_before = row.integer(21),
                         .branch_of = row.bytes(14),
                         .rewound_to = row.real(15),
                         .record = number};
@@ -52,6 +61,14 @@ StoredSession read_session(SqlTransaction& transaction, std::int64_t number) {
   Rows request = transaction.query("SELECT path FROM sample_requests WHERE session = ? ORDER BY number", number);
   while (request.next()) session.setup.sampling.variables.push_back(request.bytes(0));
   return session;
+}
+
+Result<std::vector<StoredSession>> read_sessions(Database& database, const char* numbers) {
+  SqlTransaction transaction(database, kRead);
+  std::vector<StoredSession> sessions;
+  Rows row = transaction.query(numbers);
+  while (row.next()) sessions.push_back(read_session(transaction, row.integer(0)));
+  return transaction.commit(std::move(sessions));
 }
 
 std::optional<EventKind> event_kind(std::string_view word) {
@@ -102,12 +119,16 @@ Result<Store> Store::open_for_reading(const std::string& path) {
   return Store(std::move(*database));
 }
 
+const std::string& Store::path() const { return database_->path(); }
+
 Result<std::vector<StoredSession>> Store::sessions() const {
-  SqlTransaction transaction(*database_, kRead);
-  std::vector<StoredSession> sessions;
-  Rows row = transaction.query("SELECT number FROM sessions ORDER BY number");
-  while (row.next()) sessions.push_back(read_session(transaction, row.integer(0)));
-  return transaction.commit(std::move(sessions));
+  return read_sessions(*database_, "SELECT number FROM sessions WHERE NOT erased ORDER BY number");
+}
+
+Result<std::vector<StoredSession>> Store::resumable() const {
+  return read_sessions(*database_,
+                       "SELECT number FROM sessions WHERE resumable AND closed IS NULL "
+                       "AND branch_of IS NULL ORDER BY created, number");
 }
 
 Result<StoredSession> Store::session(std::string_view id) const {
@@ -132,13 +153,13 @@ Result<ModelSources> Store::sources(std::string_view id) const {
   return transaction.commit(std::move(sources));
 }
 
-Result<std::vector<JournalEntry>> Store::journal(std::string_view id) const {
+Result<std::vector<JournalEntry>> Store::journal(std::string_view id, std::int64_t limit) const {
   SqlTransaction transaction(*database_, kRead);
   std::vector<JournalEntry> journal;
   Rows row = transaction.query(
-      "SELECT kind, runner, source, text, action, time, stopped, created FROM journal WHERE session = ? ORDER BY "
-      "number",
-      number_of(transaction, id));
+      "SELECT kind, runner, source, text, action, time, stopped, created, role, body, sent, request, fingerprint "
+      "FROM journal WHERE session = ? ORDER BY number LIMIT ?",
+      number_of(transaction, id), limit);
   while (row.next()) {
     const auto* kind = std::ranges::find(kJournalKinds, row.bytes(0));
     if (kind == kJournalKinds.end()) return damaged(id, "its journal has an entry of an unknown kind");
@@ -147,6 +168,10 @@ Result<std::vector<JournalEntry>> Store::journal(std::string_view id) const {
                        .source = row.bytes(2),
                        .text = row.bytes(3),
                        .action = static_cast<ActionId>(row.integer(4)),
+                       .role = row.bytes(8),
+                       .body = row.bytes(9),
+                       .sent = row.bytes(10),
+                       .request = {static_cast<Digest>(row.integer(11)), static_cast<Digest>(row.integer(12))},
                        .time = row.real(5),
                        .stopped = row.integer(6) != 0,
                        .created = row.bytes(7)});
@@ -206,14 +231,29 @@ Result<void> Store::values(std::string_view id, double from, double to,
   }
 }
 
-Result<void> Store::remove(std::string_view id) const {
-  SqlTransaction transaction(*database_, Database::Access::kWrite);
-  transaction.execute("DELETE FROM join_tokens WHERE session = ?", id);
-  transaction.execute("DELETE FROM sessions WHERE number = ? OR branch_of = ?", number_of(transaction, id), id);
-  transaction.execute(
-      "DELETE FROM sources WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE source = sources.number) "
-      "AND NOT EXISTS (SELECT 1 FROM imports WHERE source = sources.number)");
-  return transaction.commit();
+Result<TraceEnd> Store::trace_end(std::string_view id) const {
+  SqlTransaction transaction(*database_, kRead);
+  const std::int64_t session = number_of(transaction, id);
+  TraceEnd end;
+  end.events = transaction.execute("SELECT max(number) FROM events WHERE session = ?", session).value_or(0);
+  end.chunks = transaction
+                   .execute(
+                       "SELECT coalesce(parting_chunk - 1, (SELECT max(number) FROM chunks WHERE session = ?1)) "
+                       "FROM sessions WHERE number = ?1",
+                       session)
+                   .value_or(0);
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  std::int64_t before_last = end.chunks - 1;
+  if (auto rows = read_next_chunk(transaction, id, before_last, -kInfinity, kInfinity); !rows.empty()) {
+    end.last_row = std::move(rows.back());
+  }
+  auto names = variables(id);
+  if (!names) return names.error();
+  end.variables = std::move(*names);
+  Rows row =
+      transaction.query("SELECT number, request, until FROM advances WHERE session = ? ORDER BY number", session);
+  while (row.next()) end.advances.push_back({row.integer(0), static_cast<Digest>(row.integer(1)), row.real(2)});
+  return transaction.commit(std::move(end));
 }
 
 std::shared_ptr<void> Store::snapshot() const { return std::make_shared<SqlTransaction>(*database_, kRead); }

@@ -100,7 +100,7 @@ Result<void> StoredView::values(double from, double to, const std::function<bool
 bool StoredView::is_scheduled(double time) const {
   const double interval = session_.setup.sampling.interval;
   return time == sample_time(std::llround(time / interval), interval) || time == session_.forked_at ||
-         (!session_.closed.empty() && time == session_.time);
+         ((!session_.closed.empty() || session_.parted) && time == session_.time);
 }
 
 /// Rows are stored around every event. Where nothing that the role sees has jumped, they would tell it of a hidden one.

@@ -4,7 +4,6 @@
 #include <grpcpp/security/credentials.h>
 
 #include <cmath>
-#include <deque>
 
 #include "connection.hpp"
 
@@ -17,6 +16,7 @@ Connection::Connection(std::string server) : address(std::move(server)) {
   // The full frame of a large plant is over the default of 4 MB.
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
   // A proxy from the environment would look for a local server on its own machine.
   if (address.starts_with("127.") || address.starts_with("localhost:") || address.starts_with("[::1]:")) {
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
@@ -53,6 +53,8 @@ Value Value::vector(const std::vector<double>& elements) {
 }
 
 Client::Client(const std::string& address) : connection_(std::make_shared<Connection>(address)) {}
+
+void Client::set_patience(std::chrono::milliseconds patience) const { connection_->patience = patience; }
 
 Session Client::create(const std::string& scenario, const JoinOptions& options) const {
   v1::CreateSessionRequest request;
@@ -146,80 +148,5 @@ Trace Client::trace(const std::string& session_id, const std::vector<std::string
   }
   return trace;
 }
-
-struct Watch::State {
-  State() = default;
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
-
-  ~State() {
-    context.TryCancel();
-    if (reader) reader->Finish();
-  }
-
-  std::optional<v1::Frame> read() {
-    v1::Frame frame;
-    if (!reader) return std::nullopt;
-    if (reader->Read(&frame)) return frame;
-    const grpc::Status status = std::exchange(reader, nullptr)->Finish();
-    ending = connection->error(status, context);
-    if (status.error_code() == grpc::CANCELLED || ending->reason() == "SESSION_ENDED") return std::nullopt;
-    throw Error(*ending);
-  }
-
-  std::shared_ptr<Connection> connection;
-  grpc::ClientContext context;
-  std::unique_ptr<grpc::ClientReader<v1::Frame>> reader;
-  std::optional<Error> ending;
-  std::optional<v1::Frame> first;
-  std::map<std::string, v1::Value> values;
-  std::deque<v1::Notice> notices;
-  std::uint64_t last_frame = 0;
-};
-
-Watch::Watch(std::shared_ptr<Connection> connection, const v1::WatchRequest& request)
-    : state_(std::make_unique<State>()) {
-  state_->connection = std::move(connection);
-  state_->reader = state_->connection->stub->Watch(&state_->context, request);
-  state_->first = state_->read();
-  if (!state_->first) throw Error(*state_->ending);
-}
-
-Watch::Watch(Watch&& other) noexcept = default;
-Watch& Watch::operator=(Watch&& other) noexcept = default;
-Watch::~Watch() = default;
-
-std::optional<v1::Frame> Watch::next() {
-  constexpr std::size_t kMaxNotices = 4096;
-  std::optional<v1::Frame> frame = state_->first ? std::exchange(state_->first, std::nullopt) : state_->read();
-  if (!frame) return frame;
-  if (frame->full()) state_->values.clear();
-  for (const auto& entry : frame->values()) {
-    if (entry.second.kind_case() == v1::Value::KIND_NOT_SET) {
-      state_->values.erase(entry.first);
-    } else {
-      state_->values[entry.first] = entry.second;
-    }
-  }
-  state_->notices.insert(state_->notices.end(), frame->notices().begin(), frame->notices().end());
-  while (state_->notices.size() > kMaxNotices) state_->notices.pop_front();
-  state_->last_frame = frame->number();
-  return frame;
-}
-
-v1::Notice Watch::next_notice() {
-  while (state_->notices.empty()) {
-    if (!next()) throw Error(*state_->ending);
-  }
-  v1::Notice notice = std::move(state_->notices.front());
-  state_->notices.pop_front();
-  return notice;
-}
-
-void Watch::stop() { state_->context.TryCancel(); }
-
-const std::map<std::string, v1::Value>& Watch::values() const { return state_->values; }
-
-std::uint64_t Watch::last_frame() const { return state_->last_frame; }
 
 }  // namespace isqs::client

@@ -2,6 +2,7 @@
 
 #include <grpcpp/client_context.h>
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -9,8 +10,11 @@
 
 #include "isqs/client.hpp"
 #include "isqs/v1/simulator.grpc.pb.h"
+#include "outage.hpp"
 
 namespace isqs::client {
+
+Error make_error(grpc::StatusCode code, const std::string& reason, const std::string& message);
 
 struct Connection {
   using Stub = v1::Simulator::Stub;
@@ -21,21 +25,50 @@ struct Connection {
   Error error(const grpc::Status& status, const grpc::ClientContext& context) const;
 
   template <class Request, class Response>
-  Response call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*), const Request& request,
+  using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
+
+  /// A server that has never answered is not waited for, since its address is likelier to be wrong.
+  Outage outage() const { return Outage(reached ? patience.load() : std::chrono::milliseconds::zero()); }
+
+  /// It tries again while the server is away.
+  template <class Request, class Response>
+  Response call(Method<Request, Response> method, const Request& request,
                 std::optional<std::chrono::milliseconds> timeout = {}, const std::stop_token& stop = {}) const {
+    // A second try of these would make a second session.
+    constexpr bool kRepeatable =
+        !std::is_same_v<Request, v1::CreateSessionRequest> && !std::is_same_v<Request, v1::ForkSessionRequest>;
+    const auto start = Outage::Clock::now();
+    const auto left = [&] {
+      return *timeout - std::chrono::ceil<std::chrono::milliseconds>(Outage::Clock::now() - start);
+    };
+    for (Outage away = outage();;) {
+      try {
+        return call_once(method, request, timeout ? std::optional(left()) : std::nullopt, stop);
+      } catch (const Error& error) {
+        if ((kRepeatable || was_never_taken(error)) && away.wait_out(error, stop)) continue;
+        if (stop.stop_requested() && is_passing(error)) throw make_error(grpc::CANCELLED, "", "the call was cancelled");
+        throw;
+      }
+    }
+  }
+
+  template <class Request, class Response>
+  Response call_once(Method<Request, Response> method, const Request& request,
+                     std::optional<std::chrono::milliseconds> timeout = {}, const std::stop_token& stop = {}) const {
     grpc::ClientContext context;
     const std::stop_callback cancel(stop, [&context] { context.TryCancel(); });
     if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
     Response response;
     const grpc::Status status = ((*stub).*method)(&context, request, &response);
     if (!status.ok()) throw error(status, context);
+    reached = true;
     return response;
   }
 
   std::string address;
   std::unique_ptr<Stub> stub;
+  std::atomic<std::chrono::milliseconds> patience{std::chrono::seconds(15)};
+  mutable std::atomic<bool> reached = false;
 };
-
-Error make_error(grpc::StatusCode code, const std::string& reason, const std::string& message);
 
 }  // namespace isqs::client

@@ -5,6 +5,7 @@
 
 #include "connection.hpp"
 #include "isqs/client.hpp"
+#include "presence.hpp"
 
 namespace isqs::client {
 namespace {
@@ -12,8 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 using Stub = Connection::Stub;
 
-constexpr int kTries = 4;
-constexpr auto kRetryPause = 150ms;
 constexpr auto kLeaveTimeout = 2s;
 
 v1::ActRequest structural(v1::StructuralAction::Target* (v1::StructuralAction::*kind)(), const std::string& path) {
@@ -37,11 +36,9 @@ struct Session::State {
 
   ~State() {
     try {
-      leave(false);
+      if (const auto request = farewell(false)) connection->call_once(&Stub::LeaveSession, *request, kLeaveTimeout);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the server drops one that could not say goodbye.
     }
-    presence_context.TryCancel();
-    if (presence) presence->Finish();
   }
 
   /// Fills in who is calling, and in which session.
@@ -52,21 +49,22 @@ struct Session::State {
     return request;
   }
 
-  void leave(bool keep_actions) {
-    if (participant.id().empty() || left.exchange(true)) return;
+  /// There is none if it has left already.
+  std::optional<v1::LeaveSessionRequest> farewell(bool keep_actions) {
+    if (participant.id().empty() || left.exchange(true)) return std::nullopt;
     v1::LeaveSessionRequest request;
     request.set_keep_actions(keep_actions);
-    connection->call(&Stub::LeaveSession, signed_by_us(request), kLeaveTimeout);
+    return signed_by_us(request);
   }
+
+  std::string new_request_id() { return participant.id() + "/" + std::to_string(++requests); }
 
   std::shared_ptr<Connection> connection;
   std::string id;
   v1::Participant participant;
   std::atomic<std::uint64_t> requests = 0;
   std::atomic<bool> left = false;
-  /// An idle stream, by which the server knows that this program is alive while it thinks.
-  grpc::ClientContext presence_context;
-  std::unique_ptr<grpc::ClientReaderWriter<v1::InteractRequest, v1::InteractResponse>> presence;
+  std::jthread presence;
 };
 
 Session::Session(std::shared_ptr<Connection> connection, const std::string& id, const JoinOptions& options)
@@ -81,14 +79,7 @@ Session::Session(std::shared_ptr<Connection> connection, const std::string& id, 
   join.set_stepper(options.stepper);
   *join.mutable_idle_timeout() = google::protobuf::util::TimeUtil::MillisecondsToDuration(options.idle_timeout.count());
   state_->participant = state_->connection->call(&Stub::JoinSession, join);
-
-  v1::InteractRequest open;
-  *open.mutable_open() = state_->signed_by_us(v1::InteractRequest::Open{});
-  state_->presence = state_->connection->stub->Interact(&state_->presence_context);
-  v1::InteractResponse opened;
-  if (!state_->presence->Write(open) || !state_->presence->Read(&opened)) {
-    throw state_->connection->error(std::exchange(state_->presence, nullptr)->Finish(), state_->presence_context);
-  }
+  state_->presence = stay_present(state_->connection, state_->signed_by_us(v1::InteractRequest::Open{}));
 }
 
 Session::Session(Session&& other) noexcept = default;
@@ -111,16 +102,9 @@ v1::ActResponse Session::act(v1::ActRequest request, const std::stop_token& stop
   request = state_->signed_by_us(std::move(request));
   // To look twice does no harm, and the server remembers only so many answers.
   if (request.request_id().empty() && !request.has_sensory() && !request.has_cognitive()) {
-    request.set_request_id(participant().id() + "/" + std::to_string(++state_->requests));
+    request.set_request_id(state_->new_request_id());
   }
-  for (int tries = 1;; ++tries) {
-    try {
-      return state_->connection->call(&Stub::Act, request, {}, stop);
-    } catch (const Error& error) {
-      if (error.code() != grpc::UNAVAILABLE || !error.reason().empty() || tries == kTries) throw;
-    }
-    std::this_thread::sleep_for(kRetryPause * tries);
-  }
+  return state_->connection->call(&Stub::Act, request, {}, stop);
 }
 
 v1::Action Session::execute(const std::string& statements) {
@@ -274,7 +258,7 @@ v1::WhatIfAnswer Session::what_if(const std::vector<std::string>& alternatives, 
 }
 
 Watch Session::watch(v1::WatchRequest request) const {
-  return {state_->connection, state_->signed_by_us(std::move(request))};
+  return {state_->connection, state_->signed_by_us(std::move(request)), participant().role()};
 }
 
 Watch Session::when(const std::string& condition) const {
@@ -298,6 +282,7 @@ Trace Session::trace(const std::vector<std::string>& variables) const {
 }
 
 v1::AdvanceResponse Session::advance(v1::AdvanceRequest request, std::optional<std::chrono::milliseconds> timeout) {
+  if (request.has_duration() && request.request_id().empty()) request.set_request_id(state_->new_request_id());
   return state_->connection->call(&Stub::Advance, state_->signed_by_us(std::move(request)), timeout);
 }
 
@@ -338,6 +323,9 @@ Session Session::fork(const JoinOptions& options) const {
   return {state_->connection, state_->connection->call(&Stub::ForkSession, request).id(), options};
 }
 
-void Session::leave(bool keep_actions) { state_->leave(keep_actions); }
+void Session::leave(bool keep_actions) {
+  if (const auto request = state_->farewell(keep_actions))
+    state_->connection->call(&Stub::LeaveSession, *request, kLeaveTimeout);
+}
 
 }  // namespace isqs::client

@@ -71,7 +71,8 @@ struct Trace {
 
 struct Connection;
 
-/// A stream of frames, and the values that they add up to.
+/// A stream of frames, and the values that they add up to. It goes on after a broken connection or a restart of the
+/// server, and the next frame then has the events that it missed.
 class Watch {
  public:
   Watch(Watch&& other) noexcept;
@@ -93,7 +94,7 @@ class Watch {
  private:
   friend class Session;
   struct State;
-  Watch(std::shared_ptr<Connection> connection, const v1::WatchRequest& request);
+  Watch(std::shared_ptr<Connection> connection, const v1::WatchRequest& request, const std::string& role);
 
   std::unique_ptr<State> state_;
 };
@@ -193,6 +194,10 @@ class Client {
  public:
   /// `HOST:PORT`.
   explicit Client(const std::string& address);
+
+  /// How long a call or a watch waits for a server that has gone away, as in a restart, before it throws: 15 s unless
+  /// set. Nothing is done twice. It holds for all copies, and for their sessions.
+  void set_patience(std::chrono::milliseconds patience) const;
 
   /// Makes a paused session of a bundled scenario, and joins it. The role becomes the session's, unless it has one.
   Session create(const std::string& scenario, const JoinOptions& options = {}) const;

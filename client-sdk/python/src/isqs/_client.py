@@ -24,6 +24,15 @@ class Client:
         self.address = address
         self.connection = Connection(address)
 
+    @property
+    def patience(self) -> float:
+        """The seconds that a call or a watch waits for a server that has gone away, as in a restart: 15 unless set."""
+        return self.connection.patience
+
+    @patience.setter
+    def patience(self, seconds: float) -> None:
+        self.connection.patience = seconds
+
     def close(self) -> None:
         self.connection.close()
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import queue
+import threading
+import time
 import weakref
 from collections.abc import Iterator
 from typing import Any, Generic, TypeVar
@@ -16,6 +18,12 @@ Reply = TypeVar("Reply", bound=Message)
 
 _CODES = {code.value[0]: code.name for code in grpc.StatusCode}
 _LOOPBACK = ("127.", "localhost:", "[::1]:")
+# A second try of one of these would do it twice.
+_UNREPEATABLE = ("CreateSession", "ForkSession", "Rewind", "CreateSnapshot")
+_SHORTEST_PAUSE = 0.01
+_LONGEST_PAUSE = 0.5
+# A try that lasted so long had reached the server, so its failure is a new outage.
+_CONNECTED_FOR = 1.0
 
 
 class Error(Exception):
@@ -35,6 +43,42 @@ class Error(Exception):
         return cls(error.message, error.reason, _CODES.get(error.code, "UNKNOWN"))
 
 
+def _is_repeatable(method: str, request: Message) -> bool:
+    if isinstance(request, v1.ActRequest):
+        return bool(request.request_id) or request.WhichOneof("action") in ("sensory", "cognitive")
+    if isinstance(request, v1.AdvanceRequest):
+        return bool(request.request_id) or request.HasField("time")
+    return method not in _UNREPEATABLE
+
+
+def _never_connected(error: Error) -> bool:
+    return not error.reason and "failed to connect" in str(error)
+
+
+class Outage:
+    """Paces the tries of one call while its server is away."""
+
+    def __init__(self, patience: float, stop: threading.Event | None = None) -> None:
+        self._patience = patience
+        self._stop = stop
+        self._tried = time.monotonic()
+        self._began: float | None = None
+
+    def wait_out(self, error: Error) -> bool:
+        """Call it after a try has failed. It pauses, and says whether to try again."""
+        if error.code != "UNAVAILABLE" or error.reason not in ("", "SHUTTING_DOWN"):
+            return False
+        now = time.monotonic()
+        if self._began is None or (now - self._tried > _CONNECTED_FOR and not _never_connected(error)):
+            self._began = now
+        if now - self._began >= self._patience:
+            return False
+        pause = min(max((now - self._began) / 4, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+        stopped = (self._stop or threading.Event()).wait(pause)
+        self._tried = time.monotonic()
+        return not stopped
+
+
 class Connection:
     def __init__(self, address: str) -> None:
         self.address = address
@@ -42,18 +86,40 @@ class Connection:
             # The full frame of a large plant is over the default of 4 MB.
             ("grpc.max_receive_message_length", -1),
             ("grpc.initial_reconnect_backoff_ms", 100),
+            ("grpc.max_reconnect_backoff_ms", 500),
             # A proxy from the environment would look for a local server on its own machine.
             ("grpc.enable_http_proxy", int(not address.startswith(_LOOPBACK))),
         ]
         self._channel = grpc.insecure_channel(address, options)
         self._methods: dict[str, Any] = {}
         self.closed = False
+        self.patience = 15.0
+        self._reached = False
 
     def close(self) -> None:
         self.closed = True
         self._channel.close()
 
+    def outage(self, stop: threading.Event | None = None) -> Outage:
+        """A server that has never answered is not waited for, since its address is likelier to be wrong."""
+        return Outage(self.patience if self._reached else 0, stop)
+
     def call(self, method: str, request: Message, reply: type[Reply], timeout: float | None = None) -> Reply:
+        """It tries again while the server is away, unless that could do something twice."""
+        outage, start = self.outage(), time.monotonic()
+        while True:
+            try:
+                left = None if timeout is None else timeout - (time.monotonic() - start)
+                answer = self.call_once(method, request, reply, left)
+            except Error as error:
+                untaken = error.reason == "SHUTTING_DOWN" or _never_connected(error)
+                if not ((untaken or _is_repeatable(method, request)) and outage.wait_out(error)):
+                    raise
+            else:
+                self._reached = True
+                return answer
+
+    def call_once(self, method: str, request: Message, reply: type[Reply], timeout: float | None = None) -> Reply:
         channel = self._open_channel()
         if method not in self._methods:
             self._methods[method] = channel.unary_unary(f"/isqs.v1.Simulator/{method}")

@@ -65,6 +65,8 @@ class Server(Client):
             self._stop()
             raise Error(f"cannot start a server: {why or 'it ended at once'}", code="UNAVAILABLE")
         super().__init__(greeting.removeprefix(_GREETING).strip())
+        # Nobody will start it again.
+        self.patience = 0
         self.viewer = process.stdout.readline().split()[-1]
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import time
+import weakref
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from google.protobuf.empty_pb2 import Empty
 
 from isqs import v1
 from isqs._connection import Error, Reply
+from isqs._presence import Presence
 from isqs._trace import Trace
 from isqs._values import Argument, Reading, as_list, from_message, to_message
 from isqs._watch import Watch
@@ -20,8 +21,6 @@ from isqs._watch import Watch
 if TYPE_CHECKING:
     from isqs._client import Client
 
-_TRIES = 4
-_RETRY_PAUSE = 0.15
 _LEAVE_TIMEOUT = 2.0
 _IDLE_TIMEOUT = Duration(seconds=2)
 _NO_VALUES = v1.Selection(events_only=True)
@@ -42,10 +41,8 @@ class Session:
         request.idle_timeout.CopyFrom(_IDLE_TIMEOUT)
         self.participant = client.connection.call("JoinSession", request, v1.Participant)
         self._requests = itertools.count(1)
-        # An idle stream, by which the server knows that this program is alive while it thinks.
-        self._presence = client.connection.converse("Simulator/Interact", v1.InteractResponse)
-        opening = v1.InteractRequest.Open(session_id=self.id, participant_id=self.participant.id)
-        self._presence.exchange(v1.InteractRequest(open=opening))
+        who = v1.InteractRequest.Open(session_id=self.id, participant_id=self.participant.id)
+        self._withdraw = weakref.finalize(self, Presence(client.connection, who).close)
 
     def __repr__(self) -> str:
         return f"<Session {self.id} as {self.participant.role}>"
@@ -62,7 +59,7 @@ class Session:
         try:
             self._call("LeaveSession", v1.LeaveSessionRequest(keep_actions=keep_actions), Empty, _LEAVE_TIMEOUT)
         finally:
-            self._presence.close()
+            self._withdraw()
 
     def fork(self, *, name: str = "client") -> Session:
         """Joins a paused copy of the session, in this role and body."""
@@ -133,14 +130,7 @@ class Session:
         signed.CopyFrom(request)
         # To look twice does no harm, and the server remembers only so many answers.
         if not signed.request_id and signed.WhichOneof("action") not in ("sensory", "cognitive"):
-            signed.request_id = f"{self.participant.id}/{next(self._requests)}"
-        for tries in range(1, _TRIES):
-            try:
-                return self._call("Act", signed, v1.ActResponse)
-            except Error as error:
-                if error.code != "UNAVAILABLE" or error.reason:
-                    raise
-            time.sleep(_RETRY_PAUSE * tries)
+            signed.request_id = self._new_request_id()
         return self._call("Act", signed, v1.ActResponse)
 
     # Running actions.
@@ -212,7 +202,7 @@ class Session:
             session_id=self.id,
             participant_id=self.participant.id,
         )
-        return Watch(self.client.connection, request, self)
+        return Watch(self.client.connection, request, self.participant.role, self)
 
     # The stored trace, as this role sees it.
 
@@ -246,7 +236,12 @@ class Session:
         self._call("SetClock", v1.SetClockRequest(clock=clock), v1.Session)
 
     def _advance(self, request: v1.AdvanceRequest) -> v1.AdvanceResponse:
+        if request.HasField("duration"):
+            request.request_id = self._new_request_id()
         return self._call("Advance", request, v1.AdvanceResponse)
+
+    def _new_request_id(self) -> str:
+        return f"{self.participant.id}/{next(self._requests)}"
 
     def _operate(self, action: v1.OperationalAction) -> v1.Action:
         return self.act(v1.ActRequest(operational=action)).action
