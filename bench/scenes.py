@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import median
 
+from crowd import gather
 from rig import Plant, Rig, Run
 
 LADDER = Plant("ladder", 1000)
@@ -18,7 +19,7 @@ ONE_COLUMN = ("--vars", "feed.q")
 
 @dataclass(frozen=True)
 class Figure:
-    """Only a ratio, an error or an amount of memory has a limit, since a time depends on the machine."""
+    """A time depends on the machine, and so has no limit, unless it is one that a server must keep to."""
 
     name: str
     value: float
@@ -177,6 +178,30 @@ def agents(rig: Rig) -> Iterator[Figure]:
         yield Figure(f"steps a second {policy}, in 64 worlds", 1 / many, note=f"{one / many:.3g} times one world's")
 
 
+def load(rig: Rig) -> Iterator[Figure]:
+    sessions = 500
+    crowd = gather(rig.binary, sessions, 1, 6 * rig.rounds)
+    seen = crowd.seen
+    # Each action has a frame of its own, beside those that come with time.
+    beats = (seen["fewest_frames"] - seen["actions"] / sessions) / crowd.seconds
+    spread = f"median {1e3 * seen['median']:.2g}, worst {1e3 * seen['worst']:.3g}, of {seen['actions']:,}"
+    yield Figure("acknowledgement, 99th percentile", 1e3 * seen["p99"], "ms", spread, round(1e3 / 30, 1))
+    yield Figure("time lost by the slowest session", 1e3 * seen["lag"], "ms", f"in {crowd.seconds} s", 100)
+    yield Figure("frames a second that a watcher lacks, at most", max(0, 30 - beats), "", "of 30", 1)
+    yield Figure("memory for a session", max(crowd.megabytes), "MB", f"of {sessions}, with its connection", 1)
+    each = 1e6 * crowd.cores * crowd.seconds / seen["frames"]
+    yield Figure("cores that the server uses", crowd.cores, note=f"{each:.0f} us a frame, all told")
+
+
+def long_run(rig: Rig) -> Iterator[Figure]:
+    """A working day of each session, with its 28,800 actions, at 80 times the speed."""
+    hours, speed = 8 * rig.rounds / 5, 80
+    crowd = gather(rig.binary, 20, speed, hours * 3600 / speed)
+    tenth = len(crowd.megabytes) // 10
+    middle, end = median(crowd.megabytes[4 * tenth : 5 * tenth]), median(crowd.megabytes[-tenth:])
+    yield Figure("growth of a session in the second half", 1e3 * (end - middle), "kB", f"of {hours:g} h", 100)
+
+
 SCENES: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "ladder": partial(race, LADDER),
     "grid": partial(race, GRID),
@@ -190,4 +215,6 @@ SCENES: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "forks": forks,
     "plans": plans,
     "agents": agents,
+    "load": load,
+    "long-run": long_run,
 }

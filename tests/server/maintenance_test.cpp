@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kAtmosphere = 101325;
 
-/// A third client, which only watches, on its own thread, until the server stops.
+/// A third client, which only watches, on its own thread, until the session ends.
 class Observer {
  public:
   struct Seen {
@@ -143,6 +143,7 @@ TEST_CASE_FIXTURE(Fixture, "two clients do both tasks rightly and wrongly, and t
   take_servo_out_drained(drained);
   take_servo_out_full(flooded);
 
+  for (const Job* job : {&safe, &trapped, &drained, &flooded}) isqs.end(job->ann.id());
   const Process::Outcome stopped = server.stop(SIGTERM);
   CHECK(stopped.status == 0);
   CHECK(stopped.output.empty());

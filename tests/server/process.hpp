@@ -46,7 +46,9 @@ class TestServer {
   /// Makes a file in its folder, and gives the path.
   std::string write(const std::string& name, const std::string& text) const;
 
-  void start();
+  void start(const std::string& port = "0");
+  /// At the address that it had.
+  void start_again() { start(address_.substr(address_.rfind(':') + 1)); }
   Process::Outcome stop(int signal);
   /// Runs another command of `isqs` on its database.
   Process::Outcome on_database(std::vector<std::string> arguments) const;

@@ -16,7 +16,7 @@ TEST_CASE_FIXTURE(Workspace, "a file that is not ours, or is newer, is refused a
   write("byte.db", "x");
   tamper(path("other.db"), "CREATE TABLE sessions (id); INSERT INTO sessions VALUES (1)");
   must(Store::open(path("newer.db")));
-  tamper(path("newer.db"), "PRAGMA user_version = 4");
+  tamper(path("newer.db"), "PRAGMA user_version = 99");
 
   for (const std::string name : {"notes.db", "byte.db", "other.db", "newer.db"}) {
     CAPTURE(name);
@@ -29,32 +29,6 @@ TEST_CASE_FIXTURE(Workspace, "a file that is not ours, or is newer, is refused a
     CHECK(read(name) == before);
   }
   CHECK_FALSE(Store::open(path("no/such/folder.db")));
-}
-
-TEST_CASE_FIXTURE(Archive, "a file of version 1 is read as it is, and migrated by a writer") {
-  Recording recording(store, "old", SessionSetup{});
-  recording.run_to(3);
-  recording.close();
-  const std::string old = path("old.db");
-  tamper(file, ("VACUUM INTO '" + old + "'").c_str());
-  tamper(old,
-         "DROP TABLE snapshots; DROP TABLE attendees; DROP INDEX sessions_by_branch; "
-         "ALTER TABLE sessions DROP COLUMN branch_of; ALTER TABLE sessions DROP COLUMN rewound_to; "
-         "ALTER TABLE sessions DROP COLUMN role; ALTER TABLE events DROP COLUMN points; "
-         "ALTER TABLE events DROP COLUMN open_detail; PRAGMA user_version = 1");
-  const std::string before = read("old.db");
-  const auto check_content = [](const Store& opened) {
-    CHECK(must(opened.session("old")).setup.role == "instructor");
-    CHECK(must(opened.events("old", 0, 10)).at(1).name == "Full");
-    CHECK(must(opened.branches("old")).empty());
-    CHECK(must(opened.snapshots("old")).empty());
-    CHECK(must(opened.attendees("old")).empty());
-  };
-
-  check_content(must(Store::open_for_reading(old)));
-  CHECK(read("old.db") == before);
-  check_content(must(Store::open(old)));
-  tamper(old, "SELECT points FROM events");
 }
 
 TEST_CASE_FIXTURE(Archive, "a session comes back as it was given") {

@@ -17,10 +17,10 @@ export const tablet = { viewport: { width: 820, height: 1180 }, hasTouch: true, 
 
 const patienceMs = Number(process.env.PATIENCE_MS ?? 60_000);
 
-async function startServer(folder) {
+async function startServer(folder, httpPort = "0") {
   const binary = process.env.ISQS_BINARY;
   if (!binary) throw new Error("set ISQS_BINARY to the path of isqs");
-  const options = ["--port", "0", "--http-port", "0", "--log-level", "warn", "--db", join(folder, "isqs.db")];
+  const options = ["--port", "0", "--http-port", httpPort, "--log-level", "warn", "--db", join(folder, "isqs.db")];
   const server = spawn(binary, ["serve", ...options], { stdio: ["ignore", "pipe", "inherit"] });
   await once(server, "spawn");
   process.on("exit", () => server.kill());
@@ -33,7 +33,9 @@ async function startServer(folder) {
 
 export async function startBench() {
   const folder = mkdtempSync(join(tmpdir(), "isqs-viewer-"));
-  const { server, url: serverUrl } = await startServer(folder);
+  const first = await startServer(folder);
+  const serverUrl = first.url;
+  let { server } = first;
   const front = process.env.VIEWER_FROM_SOURCE && (await (await import("../scripts/dev.js")).serveSource(serverUrl));
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
   const faults = [];
@@ -65,6 +67,17 @@ export async function startBench() {
       const response = await fetch(`${serverUrl}isqs.v1.Simulator/${method}`, options);
       if (!response.ok) throw new Error(`${method}: ${await response.text()}`);
       return response.json();
+    },
+
+    /** Kills the server, and starts another in its place once `meanwhile` is done. */
+    async restart(meanwhile) {
+      server.kill("SIGKILL");
+      await once(server, "exit");
+      try {
+        await meanwhile();
+      } finally {
+        ({ server } = await startServer(folder, new URL(serverUrl).port));
+      }
     },
 
     /** Keeps a picture of each open page, in the folder SCREENSHOTS if that is set. */

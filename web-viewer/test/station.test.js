@@ -121,6 +121,23 @@ suite("the station", {
     }
   },
 
+  async "after the server is killed, each is back in its seat with the session paused"(bench) {
+    const instructor = await Person.upload(bench, basin);
+    const trainee = await Person.join(bench, await instructor.linkFor("Trainee"), "Tess");
+    const sessionId = trainee.session;
+    await bench.call("SetClock", { sessionId, clock: { mode: "REAL_TIME", speed: 0.01 } });
+    await trainee.press("Fill the basin");
+    await instructor.sees("Fill the basin by Tess", "Timeline");
+
+    await bench.restart(() => trainee.sees("The connection is lost."));
+    await trainee.sees("while the connection was lost");
+    await advance(bench, sessionId, 25);
+    await instructor.sees("Brimming at basin", "Timeline");
+    await trainee.press("Cancel: Fill the basin");
+    await bench.until(sessionId, "basin.opening == 0");
+    await instructor.sees("2 present", "People");
+  },
+
   async "a part comes from the palette, and is joined by dragging"(bench) {
     const instructor = await Person.start(bench, "pipeline", "Instruct");
     await instructor.press("Add a part");

@@ -53,6 +53,7 @@ export function SessionList({ heading, sessions, scenarios, onChange }: Props) {
             {session.createTime && dates.format(timestampDate(session.createTime))} · {clockTime(session.time)}{" "}
             simulated
             {!ended && ` · ${session.participants.join(", ") || "nobody present"}`}
+            {session.setAside && ` · set aside: ${session.setAside}`}
           </small>
         </div>
         {ended && (

@@ -110,7 +110,7 @@ export class Link {
       try {
         return await this.stream.request(request);
       } catch (error) {
-        if (reasonOf(error) !== "UNREACHABLE") throw error;
+        if (!["UNREACHABLE", "SHUTTING_DOWN"].includes(reasonOf(error))) throw error;
         await new Promise((later) => setTimeout(later));
       }
     }

@@ -1,6 +1,6 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import { Session_State, type Session } from "#proto/simulator";
-import { Type_Kind, type Event, type Frame } from "#proto/world";
+import { Clock_Mode, Type_Kind, type Event, type Frame } from "#proto/world";
 import { Crew } from "../crew/crew";
 import { isHazardStart, processSubject } from "../plant/events";
 import { eventPhrase, paraphrase } from "../plant/paraphrase";
@@ -179,6 +179,7 @@ export class Visit {
     const gap = frame.time - this.present.time;
     batch(() => {
       if (rewinds !== undefined && frame.rewinds !== rewinds) this.startOver(frame.time);
+      else if (frame.full && frame.clock?.mode === Clock_Mode.PAUSED && this.live?.running.peek()) this.halt(frame.time);
       else if (rewinds !== undefined && gap > 2 * (this.live?.speed.peek() ?? 1)) this.recorder.fillGap();
       this.present.apply(frame);
       this.live?.note(frame);
@@ -198,6 +199,12 @@ export class Visit {
       heading: `Hazard: ${words}`,
       sequel: this.asks("why") ? { label: "Why?", follow } : undefined,
     });
+  }
+
+  /** After a restart of the server, which may have taken back the last moments. */
+  private halt(time: number) {
+    this.recorder.startOver();
+    announce({ tone: "plain", heading: `The session was paused at ${clockTime(time)} while the connection was lost` });
   }
 
   private startOver(time: number) {
