@@ -48,6 +48,7 @@ struct Exercise : Fixture {
     session.advance(25);
     session.execute("basin.hidden_drain := 0.01 m/s");
     session.advance(1);
+    isqs.end(id);
     REQUIRE(server.stop(SIGTERM).status == 0);
   }
 

@@ -106,7 +106,7 @@ void take_servo_out_full(Job& job) {
 /// Gives the stored events, once it has compared the trace with what the clients saw.
 std::vector<v1::Event> read_back(const client::Client& server, Job& job) {
   const Observer::Seen seen = job.observer.seen();
-  CHECK(seen.ending == "SHUTTING_DOWN");
+  CHECK(seen.ending == "not refused");
   CHECK(seen.values.at(job.variable).number() == job.last_value);
 
   std::vector<v1::Event> stored = server.events(job.ann.id());
