@@ -63,7 +63,8 @@ struct Trainee {
   template <class Reply>
   Reply ask(std::string_view method, const google::protobuf::MessageLite& request) {
     std::optional<Reply> reply;
-    link.call(method, request, [&](std::string_view bytes) { reply.emplace().ParseFromArray(bytes.data(), bytes.size()); });
+    link.call(method, request,
+              [&](std::string_view bytes) { reply.emplace().ParseFromArray(bytes.data(), bytes.size()); });
     while (!reply) link.receive();
     return *reply;
   }
@@ -122,10 +123,13 @@ class Load {
     }
     for (const std::int64_t sent = turns_ - std::ssize(trainees_); answered_ < sent;) receive();
     std::ranges::sort(delays_);
-    const auto share = [this](double part) { return delays_.at(static_cast<std::size_t>(part * (delays_.size() - 1))); };
-    fmt::print(R"({{"frames": {}, "fewest_frames": {}, "lag": {}, "actions": {}, "median": {}, "p99": {}, "worst": {}}})"
-               "\n",
-               frames, fewest, lag, delays_.size(), share(0.5), share(0.99), share(1));
+    const auto share = [this](double part) {
+      return delays_.at(static_cast<std::size_t>(part * (delays_.size() - 1)));
+    };
+    fmt::print(
+        R"({{"frames": {}, "fewest_frames": {}, "lag": {}, "actions": {}, "median": {}, "p99": {}, "worst": {}}})"
+        "\n",
+        frames, fewest, lag, delays_.size(), share(0.5), share(0.99), share(1));
   }
 
  private:

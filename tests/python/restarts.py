@@ -69,7 +69,8 @@ class Site:
 
     def stop(self, how: int = signal.SIGKILL) -> int:
         self.served.process.send_signal(how)
-        self.served.process.communicate(timeout=PATIENCE)
+        self.served.process.wait(PATIENCE)
+        self.served.process.communicate()
         return self.served.process.returncode
 
     def start(self, *flags: str, same_port: bool = True, program: str | Path = BINARY) -> None:

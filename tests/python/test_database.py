@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from restarts import WORKS, Site, refused
-from servers import BINARY, ROOT, eventually
+from servers import BINARY, eventually
 
 import isqs
 from isqs import v1
@@ -64,7 +64,10 @@ def test_past_a_limit_on_file_size_an_action_is_refused_until_there_is_room(site
 def test_on_a_full_file_system_an_action_is_refused_until_there_is_room(site: Site) -> None:
     (site.folder / "small").mkdir()
     mounting = "mount -t tmpfs -o size=3m none small && head -c 2000000 /dev/zero > small/ballast"
-    if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "sh", "-c", mounting], cwd=site.folder).returncode:
+    if (
+        not shutil.which("unshare")
+        or subprocess.run(["unshare", "-rm", "sh", "-c", mounting], cwd=site.folder).returncode
+    ):
         pytest.skip("this user cannot have a file system of its own")
     confined = site.folder / "confined"
     confined.write_text(f'#!/bin/sh\nexec unshare -rm sh -c \'{mounting} && exec "$0" "$@"\' "{BINARY}" "$@"\n')

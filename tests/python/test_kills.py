@@ -74,7 +74,10 @@ class Trainee:
         making = v1.CreateSessionRequest(source=WORKS, seed=self.seed)
         session = client.connection.call("CreateSession", making, v1.Session).id
         joining = v1.JoinSessionRequest(session_id=session, name="tom", idle_timeout=Duration(seconds=3600))
-        return {"session_id": session, "participant_id": client.connection.call("JoinSession", joining, v1.Participant).id}
+        return {
+            "session_id": session,
+            "participant_id": client.connection.call("JoinSession", joining, v1.Participant).id,
+        }
 
     def next_request(self) -> tuple[str, Any]:
         roll, name = self.dice.random(), str(len(self.record))

@@ -89,8 +89,8 @@ std::string TestServer::write(const std::string& name, const std::string& text) 
 
 void TestServer::start(const std::string& port) {
   // Nobody reads the log until the end, so it must not fill the pipe.
-  process_ = std::make_unique<Process>(
-      std::vector<std::string>{ISQS_BINARY, "serve", "--port", port, "--http-port", "0", "--db", database(), "--log-level", "error"});
+  process_ = std::make_unique<Process>(std::vector<std::string>{ISQS_BINARY, "serve", "--port", port, "--http-port",
+                                                                "0", "--db", database(), "--log-level", "error"});
   constexpr std::string_view kGreeting = "Listening on ";
   const std::string line = process_->read_line();
   if (!line.starts_with(kGreeting)) throw std::runtime_error("the server did not start: " + line);
