@@ -8,11 +8,14 @@ if(isqs_IS_TOP_LEVEL)
 endif()
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/isqs/v1)
-set(protos world act procedure question answer scene schematic station simulator environment)
+set(protos world act procedure question answer scene schematic station simulator environment tokens)
 list(TRANSFORM protos REPLACE ".+" "${generated}/\\0.pb.cc" OUTPUT_VARIABLE messages)
 list(TRANSFORM protos REPLACE ".+" "${generated}/\\0.pb.h" OUTPUT_VARIABLE headers)
 list(TRANSFORM protos REPLACE ".+" "isqs/v1/\\0.proto")
-set(services ${generated}/simulator.grpc.pb.cc ${generated}/environment.grpc.pb.cc)
+set(served simulator environment tokens)
+list(TRANSFORM served REPLACE ".+" "${generated}/\\0.grpc.pb.cc" OUTPUT_VARIABLE services)
+list(TRANSFORM served REPLACE ".+" "${generated}/\\0.grpc.pb.h" OUTPUT_VARIABLE service_headers)
+list(TRANSFORM served REPLACE ".+" "isqs/v1/\\0.proto")
 
 add_custom_command(
   OUTPUT ${messages} ${headers}
@@ -20,9 +23,9 @@ add_custom_command(
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${protos})
 add_custom_command(
-  OUTPUT ${services} ${generated}/simulator.grpc.pb.h ${generated}/environment.grpc.pb.h
+  OUTPUT ${services} ${service_headers}
   COMMAND protobuf::protoc -I . -I ${Protobuf_INCLUDE_DIRS} --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
-          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> isqs/v1/simulator.proto isqs/v1/environment.proto
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${served}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${protos})
 

@@ -13,7 +13,7 @@ add_executable(isqs
   ask.cpp backup.cpp conversation.cpp debrief.cpp describe.cpp draw.cpp export.cpp heap.cpp line_editor.cpp
   local_shell.cpp main.cpp mcp.cpp record_store.cpp remote_shell.cpp replay.cpp serve.cpp sessions.cpp shell.cpp
   stored.cpp tool_use.cpp tools.cpp vocabulary.cpp)
-target_sources(isqs PRIVATE log.cpp serve_settings.cpp settings.cpp)
+target_sources(isqs PRIVATE log.cpp protection.cpp remote_calls.cpp serve_settings.cpp settings.cpp token.cpp)
 target_link_libraries(isqs PRIVATE isqs_commands isqs_store isqs_net isqs_client CLI11::CLI11 PkgConfig::libedit)
 target_include_directories(isqs SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 # Parsing arguments takes no time, and optimising it takes long.

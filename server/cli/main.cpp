@@ -23,6 +23,7 @@
 #include "cli/sessions.hpp"
 #include "cli/settings.hpp"
 #include "cli/shell.hpp"
+#include "cli/token.hpp"
 #include "cognition/trimmed.hpp"
 #include "formats/bundle.hpp"
 #include "store/store.hpp"
@@ -119,6 +120,18 @@ void add_session(CLI::App& command, std::string& session) {
   command.add_option("SESSION", session, "An id, the start of one, or `last`")->required()->type_name("");
 }
 
+void add_remote(CLI::App& command, Remote& remote, const std::string& help) {
+  command.add_option("--server", remote.address, help)->type_name("ADDRESS");
+  auto* token = command.add_option("--token", remote.token, "The server's token, or a join token (ISQS_TOKEN)");
+  token->type_name("TOKEN");
+  command.add_option("--token-file", remote.token_file, "A file that holds it (ISQS_TOKEN_FILE)")
+      ->type_name("FILE")
+      ->excludes(token);
+  command.add_flag("--tls", remote.tls, "Use TLS, and trust the system's authorities (ISQS_TLS)");
+  command.add_option("--tls-ca", remote.ca_file, "Use TLS, and trust those in this PEM file (ISQS_TLS_CA)")
+      ->type_name("FILE");
+}
+
 std::string footer() {
   std::string scenarios;
   for (const BundledFile& file : bundled_scenarios()) scenarios += fmt::format(" {}", file.name);
@@ -137,6 +150,7 @@ class CommandLine {
     app_.set_version_flag("--version", "isqs " ISQS_VERSION, "Print the version and exit");
     app_.require_subcommand(0, 1);
     define_serve();
+    define_token();
     define_shell();
     define_run();
     define_check();
@@ -175,6 +189,33 @@ class CommandLine {
         "http-port = 8080. A flag comes first, and the file last.");
   }
 
+  void define_token() {
+    CLI::App& group = *app_.add_subcommand("token", "Make, list and revoke a server's join tokens");
+    group.require_subcommand(1);
+    const auto add = [&](const char* name, const char* help, int (*run)(const Remote&, const TokenOptions&)) {
+      CLI::App* command = group.add_subcommand(name, help)->callback([this, run] {
+        if (remote_.address.empty()) remote_.address = kUsualServer;
+        chosen_ = [this, run] { return run(remote_, token_); };
+      });
+      command->add_option("SESSION", token_.session, "The session's id")->required()->type_name("");
+      add_remote(*command, remote_, fmt::format("The server ({})", kUsualServer));
+      return command;
+    };
+    CLI::App& create = *add("create", "Print a new token for one role in a running session", create_token);
+    create.add_option("--as", token_.role, "The role")->required()->type_name("ROLE");
+    create.add_option("--body", token_.body, "The one body that its holders may have (any)")->type_name("PART");
+    create.add_option("--label", token_.label, "Whom or what it is for")->type_name("TEXT");
+    add_time(create, "--lifetime", token_.lifetime, "How long it works, such as 8h (while the session is kept)");
+    create.add_flag("--keeps-time", token_.keeps_time, "Let its holders set the clock and make time pass");
+    create.add_option("--link", token_.viewer, "Print a link into the viewer at this address")->type_name("URL");
+    create.add_flag("--json", token_.json, "Write JSON, with the token's id");
+    add("list", "List a session's tokens", list_tokens)->add_flag("--json", token_.json, "Write JSON Lines");
+    add("revoke", "Withdraw a token, and send its holders away", revoke_token)
+        ->add_option("ID", token_.id, "The token's id, as `list` gives it")
+        ->required()
+        ->type_name("");
+  }
+
   void define_shell() {
     add_choice_of_world(define("shell", "Act on a world and question it, by hand", [this] { return in_world(shell); }));
   }
@@ -188,14 +229,14 @@ class CommandLine {
     describe.add_flag("--json", json_, "Write JSON, with the tools that `isqs mcp` offers");
 
     add_choice_of_world(define("mcp", "Offer a role to a language model, as Model Context Protocol tools", [this] {
-      if (world_.model.empty() && session_.empty()) return refuse({.message = "mcp needs a MODEL, or --session ID"});
+      if (world_.model.empty() && !is_remote()) return refuse({.message = "mcp needs a MODEL, or --session ID"});
       return in_world([](ShellBackend& world) { return serve_mcp(world, ISQS_VERSION); });
     }));
   }
 
   void add_choice_of_world(CLI::App& command) {
     auto* model = command.add_option("MODEL", world_.model, kModelHelp)->type_name("");
-    command.add_option("--server", server_, "Make the world a session on this server")->type_name("ADDRESS");
+    add_remote(command, remote_, "Make the world a session on this server");
     auto* session = command.add_option("--session", session_, "Join a session on the server")->type_name("ID");
     add_world_options(command, world_);
     session->excludes(model)->excludes("--set")->excludes("--tolerance")->excludes("--seed");
@@ -304,13 +345,16 @@ class CommandLine {
     command.add_flag("--pseudonyms", debrief_.pseudonyms, "Keep learners' names out of xAPI statements");
   }
 
+  bool is_remote() const {
+    return !remote_.address.empty() || !session_.empty() || !remote_.token.empty() || !remote_.token_file.empty();
+  }
+
   int in_world(const std::function<int(ShellBackend&)>& command) {
     if (auto sound = check_options(world_); !sound) return refuse(sound.error());
-    if (server_.empty() && !session_.empty()) server_ = kUsualServer;
-    if (!server_.empty() && session_.empty() && world_.model.empty()) {
-      return refuse({.message = "--server needs a MODEL for a new session, or --session ID to join one"});
-    }
-    const auto world = server_.empty() ? open_local_shell(world_) : open_remote_shell(server_, session_, world_);
+    const bool remote = is_remote();
+    if (remote_.address.empty()) remote_.address = kUsualServer;
+    if (remote && app_.get_subcommands().front()->count("--as") == 0) world_.role.clear();
+    const auto world = remote ? open_remote_shell(remote_, session_, world_) : open_local_shell(world_);
     return world ? command(**world) : refuse(world.error());
   }
 
@@ -326,7 +370,8 @@ class CommandLine {
   DebriefOptions debrief_;
   WorldOptions world_;
   std::vector<std::string> question_;
-  std::string server_;
+  TokenOptions token_;
+  Remote remote_;
   std::string session_;
   std::string file_;
   std::string database_ = kDefaultDatabase;

@@ -3,9 +3,11 @@
 #include <filesystem>
 #include <isqs/client.hpp>
 
+#include "cli/remote_calls.hpp"
 #include "formats/bundle.hpp"
 #include "formats/model.hpp"
 #include "formats/text_file.hpp"
+#include "language/role.hpp"
 
 namespace isqs {
 namespace {
@@ -18,20 +20,7 @@ constexpr auto kWaitSlice = 80ms;
 /// In simulated seconds. The server stores all the time that passes, so a wait that never ends would fill its disk.
 constexpr double kLongestWait = 100 * 24 * 60 * 60;
 
-/// The value of an enum that counts from 0 to `last`, by its name in the protocol.
-template <class Enum>
-std::optional<Enum> named(std::string_view name, std::string_view (*name_of)(Enum), Enum last) {
-  for (int value = 0; value <= static_cast<int>(last); ++value) {
-    if (name_of(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
-  }
-  return std::nullopt;
-}
-
-Error from_message(const std::string& reason, const std::string& message) {
-  return {named(reason, reason_name, Reason::kInternal).value_or(Reason::kShuttingDown), message};
-}
-
-Event from_message(const v1::Event& message) {
+Event event_of(const v1::Event& message) {
   Event event = {.time = message.time(),
                  .kind = named(message.kind(), kind_name, kLastEventKind).value_or(EventKind::kEmit),
                  .name = message.name(),
@@ -42,15 +31,6 @@ Event from_message(const v1::Event& message) {
                  .points = message.points()};
   for (const auto& jump : message.jumps()) event.jumps.push_back({jump.variable(), jump.before(), jump.after()});
   return event;
-}
-
-template <class T, class Call>
-Result<T> attempt(Call call) {
-  try {
-    return call();
-  } catch (const client::Error& error) {
-    return from_message(error.reason(), error.what());
-  }
 }
 
 class RemoteShell final : public ShellBackend {
@@ -188,12 +168,12 @@ class RemoteShell final : public ShellBackend {
     time_ = frame.time();
     stopped_.reset();
     if (frame.has_stopped()) stopped_ = Error{Reason::kWorldStopped, frame.stopped().message()};
-    for (const v1::Event& event : frame.events()) events_.push_back(from_message(event));
+    for (const v1::Event& event : frame.events()) events_.push_back(event_of(event));
 
     const std::optional<std::int64_t> seen = std::exchange(last_event_, frame.last_event_sequence());
     if (!frame.full() || !seen) return;
     for (const v1::Event& event : session_.events(*seen)) {
-      if (event.sequence() <= frame.last_event_sequence()) events_.push_back(from_message(event));
+      if (event.sequence() <= frame.last_event_sequence()) events_.push_back(event_of(event));
     }
   }
 
@@ -240,19 +220,22 @@ Result<v1::CreateSessionRequest> request_for(const WorldOptions& world) {
 
 }  // namespace
 
-Result<std::unique_ptr<ShellBackend>> open_remote_shell(const std::string& address, const std::string& session,
-                                                        const WorldOptions& world) {
-  if (session.empty() && world.model.empty()) {
-    return Error{Reason::kInvalidArgument, "with --server, name a model to run, or a --session to join"};
-  }
-  const auto request = session.empty() ? request_for(world) : v1::CreateSessionRequest{};
-  if (!request) return request.error();
-  return attempt<std::unique_ptr<ShellBackend>>([&]() -> std::unique_ptr<ShellBackend> {
-    const client::Client server(address);
+Result<std::unique_ptr<ShellBackend>> open_remote_shell(const Remote& remote, std::string session, WorldOptions world) {
+  return attempt<std::unique_ptr<ShellBackend>>([&]() -> Result<std::unique_ptr<ShellBackend>> {
+    const client::Client server = client_of(remote);
+    if (session.empty() && world.model.empty()) session = server.invited_to();
+    if (session.empty() && world.model.empty()) {
+      return Error{.message = "--server needs a MODEL for a new session, or --session ID or a join token to join one"};
+    }
+    if (world.role.empty()) {
+      world.role = server.invited_to().empty() ? std::string(kInstructor) : server.access().join_token().role();
+    }
+    const auto request = session.empty() ? request_for(world) : v1::CreateSessionRequest{};
+    if (!request) return request.error();
     const client::JoinOptions options = {
         .name = world.body.empty() ? world.role : world.body, .role = world.role, .body = world.body};
     client::Session joined = session.empty() ? server.create(*request, options) : server.join(session, options);
-    return std::make_unique<RemoteShell>(address, std::move(joined), session.empty());
+    return {std::make_unique<RemoteShell>(remote.address, std::move(joined), session.empty())};
   });
 }
 

@@ -10,6 +10,7 @@
 
 #include "cli/exit_status.hpp"
 #include "cli/log.hpp"
+#include "cli/protection.hpp"
 #include "cli/settings.hpp"
 #include "net/address.hpp"
 #include "net/server.hpp"
@@ -88,15 +89,17 @@ int serve(const Flags& flags) {
 
   Result<Store> store = Store::claim(options.database);
   if (!store) return cannot_start(store.error(), options);
-  Result<std::unique_ptr<Server>> server =
-      Server::start(std::move(*store), options.host, options.port, options.sessions);
+  Result<Protection> protection = protection_for(options);
+  if (!protection) return cannot_start(protection.error(), options);
+  auto server = Server::start(std::move(*store), options.host, options.port, options.sessions, std::move(*protection));
   if (!server) return cannot_start(server.error(), options);
   const Result<int> http_port = open_gateway(**server, options);
   if (!http_port) return cannot_start(http_port.error(), options);
-  if (!is_loopback(options.host)) spdlog::warn("anyone who can reach {} can use this server", (*server)->address());
   spdlog::info("sessions are kept in {}", quote(options.database));
   announce("Listening on " + (*server)->address(), options);
-  announce(fmt::format("Viewer at http://{}/", join_address(reachable(options.host), *http_port)), options);
+  announce(fmt::format("Viewer at {}://{}/", options.tls_cert.empty() ? "http" : "https",
+                       join_address(reachable(options.host), *http_port)),
+           options);
 
   if (options.attached) stop_when_input_ends();
   int signal = 0;

@@ -2,7 +2,9 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "net/limits.hpp"
 #include "session/sessions_options.hpp"
 #include "store/store.hpp"
 
@@ -18,6 +20,15 @@ struct ServeOptions {
   std::optional<int> http_port;  ///< Unless given, the usual one or else any.
   std::string database = kDefaultDatabase;
   SessionsOptions sessions;
+
+  std::string token;
+  std::string token_file;
+  bool require_token = false;
+  std::string tls_cert;
+  std::string tls_key;
+  std::vector<std::string> allowed_hosts;
+  std::vector<std::string> allowed_origins;
+  ServerLimits limits;
 
   std::string log_level = "info";
   std::string log_format = "text";

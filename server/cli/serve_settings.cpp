@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include "cli/serve.hpp"
 #include "cli/settings.hpp"
@@ -74,6 +75,48 @@ Read yes_or_no(Field field) {
   };
 }
 
+template <class Field>
+Read items(Field field) {
+  return [field](const std::string& given, ServeOptions& options) -> Result<void> {
+    std::invoke(field, options).push_back(given);
+    return {};
+  };
+}
+
+Read count(int ServerLimits::* limit) {
+  constexpr int kMost = 1'000'000'000;
+  return whole([limit](ServeOptions& options) -> int& { return options.limits.*limit; }, 1, kMost);
+}
+
+Read size(std::int64_t ServerLimits::* limit, std::int64_t most_gibibytes) {
+  return [=](const std::string& given, ServeOptions& options) -> Result<void> {
+    static const std::map<std::string_view, double> kUnits = {
+        {"", 1},    {"B", 1},   {"kB", 1e3},      {"KB", 1e3},      {"MB", 1e6},      {"GB", 1e9},
+        {"K", 1e3}, {"M", 1e6}, {"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30}, {"G", 1e9}};
+    double number = 0;
+    const char* end = std::from_chars(given.data(), given.data() + given.size(), number).ptr;
+    const auto unit = kUnits.find(*end == ' ' ? end + 1 : end);
+    const double bytes = unit != kUnits.end() ? number * unit->second : 0;
+    if (!(bytes >= 1000 && bytes <= static_cast<double>(most_gibibytes << 30))) {
+      return must_be(fmt::format("a size from 1kB to {}GiB, such as 64MiB, not {}", most_gibibytes, quote(given)));
+    }
+    options.limits.*limit = static_cast<std::int64_t>(bytes);
+    return {};
+  };
+}
+
+Read span(double ServerLimits::* limit) {
+  return [limit](const std::string& given, ServeOptions& options) -> Result<void> {
+    constexpr double kDay = 24 * 60 * 60;
+    const Result<double> seconds = parse_duration(given);
+    if (!seconds || !(*seconds >= 0.1 && *seconds <= kDay)) {
+      return must_be("a time from 0.1 s to a day, such as 90 or 10min, not " + quote(given));
+    }
+    options.limits.*limit = *seconds;
+    return {};
+  };
+}
+
 }  // namespace
 
 const std::vector<Setting>& serve_settings() {
@@ -90,6 +133,35 @@ const std::vector<Setting>& serve_settings() {
        span([](ServeOptions& options) -> auto& { return options.sessions.recovery_limit; })},
       {"recover-set-aside", "", "Try again to recover the sessions that were set aside",
        yes_or_no([](ServeOptions& options) -> auto& { return options.sessions.recover_set_aside; }), Kind::kSwitch},
+
+      {"token", "TOKEN", "The token that clients need. Others can see a flag, so prefer the variable or a file",
+       text(&ServeOptions::token)},
+      {"token-file", "FILE", "Holds that token, and is made if need be (beyond loopback, the database's name + .token)",
+       text(&ServeOptions::token_file), Kind::kPath},
+      {"require-token", "", "Need a token on loopback too, as behind a proxy", yes_or_no(&ServeOptions::require_token),
+       Kind::kSwitch},
+      {"tls-cert", "FILE", "The certificate chain for both ports, in PEM", text(&ServeOptions::tls_cert), Kind::kPath},
+      {"tls-key", "FILE", "Its private key, in PEM", text(&ServeOptions::tls_key), Kind::kPath},
+      {"allowed-hosts", "NAME,...", "Further names by which browsers may reach the server",
+       items(&ServeOptions::allowed_hosts), Kind::kList},
+      {"allowed-origins", "URL,...", "Other sites whose pages may call the server",
+       items(&ServeOptions::allowed_origins), Kind::kList},
+
+      {"max-message-size", "SIZE", "Of a request (64MiB)", size(&ServerLimits::message_bytes, 1)},
+      {"max-sessions", "N", "Running sessions, and worlds of environments (10000)", count(&ServerLimits::sessions)},
+      {"max-participants", "N", "In a session (1000)", count(&ServerLimits::participants)},
+      {"max-watchers", "N", "Of a session (1000)", count(&ServerLimits::watchers)},
+      {"max-conditions", "N", "That a watch registers (1000)", count(&ServerLimits::conditions)},
+      {"max-questions", "N", "That a session has open (64)", count(&ServerLimits::questions)},
+      {"max-question-time", "TIME", "Of a question (1h)", span(&ServerLimits::question_seconds)},
+      {"max-question-memory", "SIZE", "Of a question (1GiB)", size(&ServerLimits::question_bytes, 1024)},
+      {"max-connections", "N", "To each port (4096)", count(&ServerLimits::connections)},
+      {"max-open-calls", "N", "Calls and streams of a client (20000)", count(&ServerLimits::open_calls)},
+      {"max-request-rate", "N", "Each second, from one address (100000)", count(&ServerLimits::request_rate)},
+      {"max-join-request-rate", "N", "Each second, with one join token (5000)",
+       count(&ServerLimits::join_request_rate)},
+      {"client-timeout", "TIME", "For a handshake, a request's headers, or the next request (30s)",
+       span(&ServerLimits::client_seconds)},
 
       {"log-level", "LEVEL", "debug, info, warn, error or off (info)",
        one_of(&ServeOptions::log_level, {"debug", "info", "warn", "error", "off"})},

@@ -1,6 +1,8 @@
-isqs_library(net isqs_environment isqs_proto gRPC::grpc++_reflection)
+find_package(OpenSSL 3 REQUIRED)
+
+isqs_library(net isqs_environment isqs_proto gRPC::grpc++_reflection PRIVATE OpenSSL::SSL)
 # Beast takes twice as long to optimise fully, and only moves bytes.
-set_source_files_properties(gateway.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(gateway.cpp transport.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 set(viewer ${PROJECT_SOURCE_DIR}/web-viewer)
 find_program(NPM npm REQUIRED)

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "environment/environment.hpp"
+#include "net/grpc_guard.hpp"
 #include "net/status.hpp"
 
 namespace isqs {
@@ -26,8 +27,12 @@ grpc::Status EnvironmentService::Run(grpc::ServerContext* context, Stream* strea
 }
 
 Result<void> EnvironmentService::converse(grpc::ServerContext& context, Stream& stream) {
+  const Result<Caller> caller = caller_of(guard_, context);
+  const Result<Lease> call = caller ? guard_.open_call(*caller, Audience::kOwner) : caller.error();
+  if (!call) return call.error();
   v1::EnvironmentRequest request;
   if (!stream.Read(&request)) return {};
+  if (auto counted = guard_.count(*caller, request.ByteSizeLong()); !counted) return counted;
   if (!request.has_open()) return Error{Reason::kInvalidArgument, "the first request must be `open`"};
   const auto has_gone = [&] {
     // The worlds ask from several threads.
@@ -37,11 +42,15 @@ Result<void> EnvironmentService::converse(grpc::ServerContext& context, Stream& 
   const auto opened = Environment::open(request.open(), {store_, new_session_id_, has_gone});
   if (!opened) return opened.error();
   Environment& environment = **opened;
+  // No world is made until the first reset.
+  const Result<Lease> room = guard_.take_worlds(std::max(1, request.open().worlds()));
+  if (!room) return room.error();
 
   v1::EnvironmentResponse response;
   *response.mutable_spaces() = environment.spaces();
   while (stream.Write(response) && stream.Read(&request)) {
-    if (const Result<void> sound = environment.check(request); !sound) {
+    const Result<void> counted = guard_.count(*caller, request.ByteSizeLong());
+    if (const Result<void> sound = counted ? environment.check(request) : counted; !sound) {
       *response.mutable_error() = to_message(sound.error());
     } else if (Result<void> obeyed = environment.obey(request, *response.mutable_transition()); !obeyed) {
       return obeyed;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "isqs/v1/environment.grpc.pb.h"
+#include "net/guard.hpp"
 #include "store/store.hpp"
 
 namespace isqs {
@@ -15,8 +16,8 @@ class EnvironmentService final : public v1::Environments::Service {
  public:
   using Stream = grpc::ServerReaderWriter<v1::EnvironmentResponse, v1::EnvironmentRequest>;
 
-  EnvironmentService(Store store, std::function<std::string()> new_session_id)
-      : store_(std::move(store)), new_session_id_(std::move(new_session_id)) {}
+  EnvironmentService(Guard& guard, Store store, std::function<std::string()> new_session_id)
+      : guard_(guard), store_(std::move(store)), new_session_id_(std::move(new_session_id)) {}
 
   grpc::Status Run(grpc::ServerContext* context, Stream* stream) override;
   /// Cancels the streams that are open, and refuses later ones.
@@ -25,6 +26,7 @@ class EnvironmentService final : public v1::Environments::Service {
  private:
   Result<void> converse(grpc::ServerContext& context, Stream& stream);
 
+  Guard& guard_;
   const Store store_;
   const std::function<std::string()> new_session_id_;
   std::mutex mutex_;

@@ -4,10 +4,12 @@
 #include <string>
 
 #include "language/error.hpp"
+#include "net/protection.hpp"
+#include "net/sites.hpp"
 
 namespace isqs {
 
-class Sessions;
+class Guard;
 
 /// The way in for browsers: the viewer's files, every unary call over HTTP, and `Interact` over a WebSocket.
 ///
@@ -15,7 +17,8 @@ class Sessions;
 class Gateway {
  public:
   /// Port 0 takes any free one. It fails if the address cannot be listened on.
-  static Result<std::unique_ptr<Gateway>> start(Sessions& sessions, const std::string& host, int port);
+  static Result<std::unique_ptr<Gateway>> start(Guard& guard, Sites sites, const Protection& protection,
+                                                const std::string& host, int port);
   ~Gateway();
 
   int port() const;

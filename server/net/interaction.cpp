@@ -18,14 +18,30 @@ Reply<T> Interaction::replying(T* (v1::InteractResponse::*field)()) {
   };
 }
 
-void Interaction::receive(v1::InteractRequest request) {
-  if (session_) return dispatch(std::move(request));
-  open(request);
+void Interaction::begin(Result<Caller> caller) {
+  Result<Lease> opened = caller ? guard_.open_call(*caller, Audience::kGuests) : caller.error();
+  if (!opened) return finish(opened.error());
+  caller_ = std::move(*caller);
+  call_ = std::move(*opened);
+  if (caller_.pass) {
+    on_withdrawal_.emplace(caller_.pass->withdrawal.get_token(), [weak = weak_from_this()] {
+      if (const auto self = weak.lock()) self->finish(token_withdrawn());
+    });
+  }
+  read_next();
 }
 
-void Interaction::open(const v1::InteractRequest& request) {
+void Interaction::receive(v1::InteractRequest request) {
+  if (auto counted = guard_.count(caller_, request.ByteSizeLong()); !counted) {
+    return session_ ? refuse(counted.error()) : finish(counted.error());
+  }
+  session_ ? dispatch(std::move(request)) : open(std::move(request));
+}
+
+void Interaction::open(v1::InteractRequest request) {
   if (!request.has_open()) return finish(Error{Reason::kInvalidArgument, "the first request must be `open`"});
-  const auto session = sessions_.find(request.open().session_id());
+  if (auto within = guard_.confine(caller_, *request.mutable_open()); !within) return finish(within.error());
+  const auto session = guard_.sessions().find(request.open().session_id());
   if (!session) return finish(session.error());
   session_ = *session;
   ticket_ = session_->new_ticket();
@@ -36,35 +52,50 @@ void Interaction::open(const v1::InteractRequest& request) {
     self->send(std::move(response), std::move(sent));
   };
   Outlet outlet = {.send = send_frame, .close = [self](const Error& why) { self->finish(why); }};
-  session_->attend(ticket_, request.open(), std::move(outlet), [self](Result<v1::Participant> participant) {
+  const auto attended = [self](Result<v1::Participant> participant) {
     if (!participant) return self->finish(participant.error());
     self->participant_ = participant->id();
     self->replying (&v1::InteractResponse::mutable_opened)(std::move(participant));
-  });
+  };
+  session_->attend(ticket_, request.open(), guard_.admission(caller_), std::move(outlet), attended);
 }
 
 void Interaction::dispatch(v1::InteractRequest request) {
   switch (request.kind_case()) {
     case v1::InteractRequest::kAct:
       request.mutable_act()->set_participant_id(participant_);
-      if (request.act().has_cognitive()) {
-        question_ = session_->new_ticket();
-        return session_->ask(question_, request.act(), replying(&v1::InteractResponse::mutable_acted));
-      }
+      if (request.act().has_cognitive()) return ask(std::move(*request.mutable_act()));
       return session_->act(request.act(), replying(&v1::InteractResponse::mutable_acted));
     case v1::InteractRequest::kCancel:
       request.mutable_cancel()->set_participant_id(participant_);
       return session_->cancel_action(request.cancel(), replying(&v1::InteractResponse::mutable_cancelled));
     case v1::InteractRequest::kWatch:
-      return session_->watch_on(ticket_, request.watch(), [self = shared_from_this()](Result<Empty> begun) {
-        if (begun) self->watching_ = true;
-        self->replying (&v1::InteractResponse::mutable_watching)(std::move(begun));
-      });
+      return watch(request.watch());
     default:
-      return replying(&v1::InteractResponse::mutable_watching)(
-          Error{Reason::kInvalidArgument, "after `open`, a request must be `act`, `cancel` or `watch`"});
+      return refuse({Reason::kInvalidArgument, "after `open`, a request must be `act`, `cancel` or `watch`"});
   }
 }
+
+void Interaction::ask(v1::ActRequest request) {
+  Result<Lease> room = guard_.take_question(session_->identity().id(), *request.mutable_cognitive());
+  if (!room) return refuse(room.error());
+  question_ = session_->new_ticket();
+  session_->ask(question_, request, holding(std::move(*room), replying(&v1::InteractResponse::mutable_acted)));
+}
+
+void Interaction::watch(const v1::WatchRequest& request) {
+  if (auto few = guard_.check_conditions(request); !few) return refuse(few.error());
+  Result<Lease> room = watcher_ ? watcher_ : guard_.take_watcher(session_->identity().id());
+  if (!room) return refuse(room.error());
+  watcher_ = std::move(*room);
+  session_->watch_on(ticket_, request, [self = shared_from_this()](Result<Empty> begun) {
+    if (begun) self->watching_ = true;
+    if (!self->watching_) self->watcher_.reset();
+    self->replying (&v1::InteractResponse::mutable_watching)(std::move(begun));
+  });
+}
+
+void Interaction::refuse(const Error& why) { replying (&v1::InteractResponse::mutable_watching)(why); }
 
 void Interaction::part() {
   if (!session_) return;

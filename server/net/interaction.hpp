@@ -3,9 +3,11 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 #include "isqs/v1/simulator.pb.h"
+#include "net/guard.hpp"
 #include "session/clock.hpp"
 #include "session/reply.hpp"
 #include "session/thread_pool.hpp"
@@ -13,7 +15,6 @@
 namespace isqs {
 
 class Session;
-class Sessions;
 
 /// The server's side of `Interact`, for a gRPC stream or a WebSocket to extend.
 ///
@@ -24,8 +25,10 @@ class Interaction : public std::enable_shared_from_this<Interaction> {
   virtual ~Interaction() = default;
 
  protected:
-  explicit Interaction(Sessions& sessions) : sessions_(sessions) {}
+  explicit Interaction(Guard& guard) : guard_(guard) {}
 
+  /// Asks for the first request, unless the caller is refused.
+  void begin(Result<Caller> caller);
   void receive(v1::InteractRequest request);
   /// Call it once the stream is over.
   void part();
@@ -39,12 +42,19 @@ class Interaction : public std::enable_shared_from_this<Interaction> {
   virtual void finish(const std::optional<Error>& why) = 0;
 
  private:
-  void open(const v1::InteractRequest& request);
+  void open(v1::InteractRequest request);
   void dispatch(v1::InteractRequest request);
+  void ask(v1::ActRequest request);
+  void watch(const v1::WatchRequest& request);
+  void refuse(const Error& why);
   template <class T>
   Reply<T> replying(T* (v1::InteractResponse::*field)());
 
-  Sessions& sessions_;
+  Guard& guard_;
+  Caller caller_;
+  Lease call_;
+  Lease watcher_;
+  std::optional<std::stop_callback<Job>> on_withdrawal_;
   std::shared_ptr<Session> session_;
   Ticket ticket_ = 0;
   Ticket question_ = 0;  ///< The latest.

@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <map>
 
-#include "net/address.hpp"
 #include "net/encoding.hpp"
 #include "net/methods.hpp"
+#include "net/sites.hpp"
 #include "net/viewer_files.hpp"
 #include "session/messages.hpp"
 #include "session/sessions.hpp"
@@ -20,9 +19,7 @@ namespace {
 
 using Respond = std::function<void(HttpResponse)>;
 
-constexpr std::string_view kServicePath = "/isqs.v1.Simulator/";
-constexpr std::string_view kSessionsPath = "/sessions/";
-constexpr std::string_view kScenariosPath = "/scenarios/";
+constexpr std::string_view kServicePath = "/isqs.v1.";
 constexpr std::string_view kPicturePage = "/schematic.svg";
 constexpr std::string_view kJson = "application/json";
 constexpr std::string_view kBinary = "application/proto";
@@ -40,29 +37,16 @@ HttpResponse response_of(std::string_view type, std::string body, std::string_vi
                       {"Cache-Control", std::string(caching)},
                       {"Content-Security-Policy", std::string(policy)},
                       {"X-Content-Type-Options", "nosniff"},
+                      {"X-Frame-Options", policy == kViewerPolicy ? "DENY" : "SAMEORIGIN"},
+                      {"Cross-Origin-Resource-Policy", "same-origin"},
                       {"Referrer-Policy", "same-origin"}},
           .body = std::move(body)};
 }
 
-HttpResponse failure(const Error& error) {
-  // By canonical code.
-  static const std::map<int, unsigned> kStatuses = {{1, 499}, {5, 404}, {6, 409}, {7, 403}, {13, 500}, {14, 503}};
-  const v1::Error message = to_message(error);
-  HttpResponse response = response_of(kJson, encode(message, Encoding::kJson));
-  const auto status = kStatuses.find(message.code());
-  response.status = status != kStatuses.end() ? status->second : 400;
-  return response;
-}
-
 HttpResponse wrong_method(std::string_view allowed) {
-  HttpResponse response = refusal(405, fmt::format("this path takes only {}", allowed));
+  HttpResponse response = refusal({.message = fmt::format("this path takes only {}", allowed)}, 405);
   response.headers.emplace_back("Allow", allowed);
   return response;
-}
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return text;
 }
 
 std::string percent_decoded(std::string_view text) {
@@ -93,55 +77,98 @@ std::string parameter(std::string_view query, std::string_view name) {
   return {};
 }
 
-Job call(Sessions& sessions, std::string_view name, const HttpRequest& http, const Respond& respond) {
+Job call(Guard& guard, std::string_view name, const HttpRequest& http, const Respond& respond) {
   const auto refuse = [&](HttpResponse response) {
     respond(std::move(response));
     return Job();
   };
-  if (name == "Watch" || name == "Interact") {
-    return refuse(refusal(400, fmt::format("a stream needs a WebSocket, at {}", kInteractPath)));
+  if (!http.caller) return refuse(refusal(http.caller.error()));
+  if (name == "Simulator/Watch" || name == "Simulator/Interact") {
+    return refuse(refusal({.message = fmt::format("a stream needs a WebSocket, at {}", kInteractPath)}));
   }
   const Method* method = find_method(name);
-  if (method == nullptr) return refuse(failure({Reason::kUnknownName, "the service has no such method"}));
+  if (method == nullptr) return refuse(refusal({Reason::kUnknownName, "the service has no such method"}));
   if (http.method != "POST") return refuse(wrong_method("POST"));
   // A form on another site can send neither of these types.
   const std::string type = lower_case(http.content_type.substr(0, http.content_type.find_first_of("; ")));
   if (type != kJson && type != kBinary) {
-    return refuse(refusal(415, fmt::format("the Content-Type must be {} or {}", kJson, kBinary)));
+    return refuse(refusal({.message = fmt::format("the Content-Type must be {} or {}", kJson, kBinary)}, 415));
   }
   const Encoding encoding = type == kJson ? Encoding::kJson : Encoding::kBinary;
   const std::unique_ptr<Method::Message> request(method->request->New());
-  if (auto read = decode(http.body, encoding, *request); !read) return refuse(failure(read.error()));
+  if (auto read = decode(http.body, encoding, *request); !read) return refuse(refusal(read.error()));
 
   const std::shared_ptr<Method::Message> response(method->response->New());
-  return method->begin(sessions, *request, *response, [response, type, encoding, respond](const Result<void>& done) {
-    respond(done ? response_of(type, encode(*response, encoding)) : failure(done.error()));
-  });
+  return guard.call(*method, *http.caller, *request, *response,
+                    [response, type, encoding, respond](const Result<void>& done) {
+                      respond(done ? response_of(type, encode(*response, encoding)) : refusal(done.error()));
+                    });
 }
 
 Reply<std::string> as_picture(const Respond& respond) {
   return [respond](Result<std::string> svg) {
-    respond(svg ? response_of("image/svg+xml", std::move(*svg)) : failure(svg.error()));
+    respond(svg ? response_of("image/svg+xml", std::move(*svg)) : refusal(svg.error()));
   };
 }
 
-/// `path` is `ID/PAGE`.
-void show_session(Sessions& sessions, std::string_view path, std::string_view query, const Respond& respond) {
-  const std::string id = percent_decoded(path.substr(0, path.find('/')));
-  const std::string_view page = path.substr(std::min(path.find('/'), path.size()));
-  const std::string role = parameter(query, "role");
+/// What a page is made from.
+struct Visit {
+  Guard& guard;
+  const Caller& caller;
+  std::string_view path;  ///< What follows the page's prefix.
+  std::string_view query;
+  Respond respond;
+};
+
+/// The path is `ID/PAGE`.
+void show_session(const Visit& visit) {
+  const std::string_view page = visit.path.substr(std::min(visit.path.find('/'), visit.path.size()));
+  v1::GetDebriefRequest request;
+  request.set_session_id(percent_decoded(visit.path.substr(0, visit.path.find('/'))));
+  request.set_role(parameter(visit.query, "role"));
+  if (auto within = visit.guard.confine(visit.caller, request); !within) return visit.respond(refusal(within.error()));
+  Sessions& sessions = visit.guard.sessions();
   if (page == "/debrief") {
-    v1::GetDebriefRequest request;
-    request.set_session_id(id);
-    request.set_role(role);
-    return sessions.debrief(request, [respond](Result<v1::Debrief> debrief) {
-      respond(debrief ? response_of(kHtml, std::move(*debrief->mutable_html())) : failure(debrief.error()));
+    return sessions.debrief(request, [respond = visit.respond](Result<v1::Debrief> debrief) {
+      respond(debrief ? response_of(kHtml, std::move(*debrief->mutable_html())) : refusal(debrief.error()));
     });
   }
-  if (page == kPicturePage) return sessions.picture(id, role, as_picture(respond));
-  respond(failure({Reason::kUnknownName, "a session has the pages `debrief` and `schematic.svg`"}));
+  if (page == kPicturePage) return sessions.picture(request.session_id(), request.role(), as_picture(visit.respond));
+  visit.respond(refusal({Reason::kUnknownName, "a session has the pages `debrief` and `schematic.svg`"}));
 }
 
+/// The path is `NAME/schematic.svg`.
+void show_scenario(const Visit& visit) {
+  if (!visit.path.ends_with(kPicturePage)) {
+    return visit.respond(refusal({Reason::kUnknownName, "a scenario has the page `schematic.svg`"}));
+  }
+  visit.guard.sessions().scenario_picture(percent_decoded(visit.path.substr(0, visit.path.rfind('/'))),
+                                          as_picture(visit.respond));
+}
+
+/// One that is open to join tokens must confine what it shows.
+struct Page {
+  std::string_view prefix;
+  void (*show)(const Visit&);
+  Audience audience = Audience::kOwner;
+};
+
+constexpr std::array kPages = {Page{"/sessions/", show_session, Audience::kGuests}, Page{"/scenarios/", show_scenario}};
+
+void show(const Page& page, Guard& guard, const HttpRequest& request, const Respond& respond) {
+  if (!request.caller) return respond(refusal(request.caller.error()));
+  if (auto counted = guard.count(*request.caller, 0); !counted) return respond(refusal(counted.error()));
+  Result<Lease> opened = guard.open_call(*request.caller, page.audience);
+  if (!opened) return respond(refusal(opened.error()));
+  const std::string_view target = request.target;
+  page.show({.guard = guard,
+             .caller = *request.caller,
+             .path = request.path().substr(page.prefix.size()),
+             .query = target.substr(std::min(request.path().size() + 1, target.size())),
+             .respond = holding(std::move(*opened), respond)});
+}
+
+/// These alone need no token, since they hold the page that asks for one.
 HttpResponse viewer_file(std::string_view path) {
   struct Kind {
     std::string_view ending;
@@ -157,7 +184,7 @@ HttpResponse viewer_file(std::string_view path) {
   const std::string_view name = path == "/" ? "index.html" : path.substr(1);
   const auto files = viewer_files();
   const auto file = std::ranges::find(files, name, &ViewerFile::name);
-  if (file == files.end()) return failure({Reason::kUnknownName, "there is no such page"});
+  if (file == files.end()) return refusal({Reason::kUnknownName, "there is no such page"});
   const Kind& kind = *std::ranges::find_if(kKinds, [&](const Kind& one) { return name.ends_with(one.ending); });
   return response_of(kind.type, std::string(file->content), kViewerPolicy,
                      kind.named_by_content ? "max-age=31536000, immutable" : "no-cache");
@@ -165,39 +192,29 @@ HttpResponse viewer_file(std::string_view path) {
 
 }  // namespace
 
-HttpResponse refusal(unsigned status, std::string message) {
-  HttpResponse response = failure({Reason::kInvalidArgument, std::move(message)});
-  response.status = status;
+HttpResponse refusal(const Error& error, unsigned status) {
+  // By canonical code.
+  static const std::map<int, unsigned> kStatuses = {{1, 499}, {5, 404},  {6, 409},  {7, 403},
+                                                    {8, 429}, {13, 500}, {14, 503}, {16, 401}};
+  const v1::Error message = to_message(error);
+  HttpResponse response = response_of(kJson, encode(message, Encoding::kJson));
+  const auto usual = kStatuses.find(message.code());
+  response.status = status != 0 ? status : usual != kStatuses.end() ? usual->second : 400;
+  if (response.status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer realm=\"isqs\"");
+  if (response.status == 429) response.headers.emplace_back("Retry-After", "1");
   return response;
 }
 
-std::optional<HttpResponse> refuse_stranger(const HttpRequest& request, bool loopback) {
-  const std::string host = lower_case(request.host);
-  // A site can have its own name resolve to this machine.
-  if (loopback && !is_loopback(host.substr(0, host.find(':', host.starts_with('[') ? host.find(']') : 0)))) {
-    return failure({Reason::kNotAllowed, "this server answers only as localhost; `--host` opens it to others"});
-  }
-  const std::string origin = lower_case(request.origin);
-  if (!origin.empty() && origin != "http://" + host && origin != "https://" + host) {
-    return failure({Reason::kNotAllowed, "only this server's own pages may call it from a browser"});
-  }
-  return std::nullopt;
-}
-
-Job route(Sessions& sessions, const HttpRequest& request, const Respond& respond) {
-  const std::string_view target = request.target;
-  const std::string_view path = target.substr(0, target.find('?'));
-  if (path.starts_with(kServicePath)) return call(sessions, path.substr(kServicePath.size()), request, respond);
+Job route(Guard& guard, const HttpRequest& request, const Respond& respond) {
+  const std::string_view path = request.path();
+  if (path.starts_with(kServicePath)) return call(guard, path.substr(kServicePath.size()), request, respond);
+  const auto* page = std::ranges::find_if(kPages, [&](const Page& one) { return path.starts_with(one.prefix); });
   if (!path.starts_with('/')) {
-    respond(refusal(400, "the path must begin with a slash"));
+    respond(refusal({.message = "the path must begin with a slash"}));
   } else if (request.method != "GET" && request.method != "HEAD") {
     respond(wrong_method("GET, HEAD"));
-  } else if (path.starts_with(kSessionsPath)) {
-    show_session(sessions, path.substr(kSessionsPath.size()), target.substr(std::min(path.size() + 1, target.size())),
-                 respond);
-  } else if (path.starts_with(kScenariosPath) && path.ends_with(kPicturePage)) {
-    const std::string_view rest = path.substr(kScenariosPath.size());
-    sessions.scenario_picture(percent_decoded(rest.substr(0, rest.rfind('/'))), as_picture(respond));
+  } else if (page != kPages.end()) {
+    show(*page, guard, request, respond);
   } else {
     respond(viewer_file(path));
   }

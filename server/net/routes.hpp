@@ -1,25 +1,23 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "session/thread_pool.hpp"
+#include "net/guard.hpp"
 
 namespace isqs {
-
-class Sessions;
 
 struct HttpRequest {
   std::string method;
   std::string target;
-  std::string host;
-  std::string origin;
   std::string content_type;
   std::string body;
+  Result<Caller> caller = Error{Reason::kUnauthenticated};
+
+  std::string_view path() const { return std::string_view(target).substr(0, target.find('?')); }
 };
 
 struct HttpResponse {
@@ -31,13 +29,10 @@ struct HttpResponse {
 /// Where a WebSocket is opened.
 inline constexpr std::string_view kInteractPath = "/isqs.v1.Simulator/Interact";
 
-/// The refusal of a request that another site's page has had a browser make, if it is one. `loopback` tells whether
-/// the server listens only there.
-std::optional<HttpResponse> refuse_stranger(const HttpRequest& request, bool loopback);
-/// For a request that could not be read.
-HttpResponse refusal(unsigned status, std::string message);
+/// With the status that its reason suggests, unless one is given.
+HttpResponse refusal(const Error& error, unsigned status = 0);
 
 /// Calls `respond` once, on any thread. It gives what to do if the client goes away first, which may be nothing.
-Job route(Sessions& sessions, const HttpRequest& request, const std::function<void(HttpResponse)>& respond);
+Job route(Guard& guard, const HttpRequest& request, const std::function<void(HttpResponse)>& respond);
 
 }  // namespace isqs

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "net/protection.hpp"
 #include "session/sessions_options.hpp"
 #include "store/store.hpp"
 
@@ -13,7 +14,7 @@ class Server {
  public:
   /// Port 0 takes any free one. It fails if the address cannot be listened on.
   static Result<std::unique_ptr<Server>> start(Store store, const std::string& host, int port,
-                                               const SessionsOptions& sessions);
+                                               const SessionsOptions& sessions, Protection protection);
   /// Stores every session for the next server, and tells the clients that are still there.
   ~Server();
 

@@ -1,10 +1,12 @@
 #include "net/streams.hpp"
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
 
+#include "net/grpc_guard.hpp"
 #include "net/interaction.hpp"
 #include "net/status.hpp"
 #include "session/sessions.hpp"
@@ -78,9 +80,12 @@ class WatchStream final : public Stream<grpc::ServerWriteReactor<v1::Frame>, v1:
  public:
   explicit WatchStream(grpc::CallbackServerContext& context) : Stream(context) {}
 
-  void start(Sessions& sessions, const v1::WatchRequest& request) {
+  void start(Guard& guard, const Result<Caller>& caller, v1::WatchRequest request) {
     self_ = shared_from_this();
-    const auto session = sessions.find(request.session_id());
+    if (auto admitted = caller ? admit(guard, *caller, request) : caller.error(); !admitted) {
+      return close(admitted.error());
+    }
+    const auto session = guard.sessions().find(request.session_id());
     if (!session) return close(session.error());
     session_ = *session;
     ticket_ = session_->new_ticket();
@@ -92,12 +97,25 @@ class WatchStream final : public Stream<grpc::ServerWriteReactor<v1::Frame>, v1:
   }
 
  private:
+  Result<void> admit(Guard& guard, const Caller& caller, v1::WatchRequest& request) {
+    if (auto counted = guard.count(caller, request.ByteSizeLong()); !counted) return counted;
+    if (auto within = guard.confine(caller, request); !within) return within;
+    if (auto few = guard.check_conditions(request); !few) return few;
+    const Result<Lease> opened = guard.open_call(caller, Audience::kGuests);
+    const Result<Lease> room = opened ? guard.take_watcher(request.session_id()) : opened;
+    if (!room) return room.error();
+    leases_ = {*opened, *room};
+    return {};
+  }
+
   void OnDone() override {
+    leases_ = {};
     if (session_) std::exchange(session_, nullptr)->abandon(ticket_);
     self_.reset();
   }
 
   std::shared_ptr<WatchStream> self_;
+  std::array<Lease, 2> leases_;
   std::shared_ptr<Session> session_;
   Ticket ticket_ = 0;
 };
@@ -106,11 +124,11 @@ class InteractStream final
     : public Stream<grpc::ServerBidiReactor<v1::InteractRequest, v1::InteractResponse>, v1::InteractResponse>,
       public Interaction {
  public:
-  InteractStream(grpc::CallbackServerContext& context, Sessions& sessions) : Stream(context), Interaction(sessions) {}
+  InteractStream(grpc::CallbackServerContext& context, Guard& guard) : Stream(context), Interaction(guard) {}
 
-  void start() {
+  void start(Result<Caller> caller) {
     self_ = shared_from_this();
-    read_next();
+    begin(std::move(caller));
   }
 
  private:
@@ -137,17 +155,17 @@ class InteractStream final
 
 }  // namespace
 
-grpc::ServerWriteReactor<v1::Frame>* start_watch(Sessions& sessions, grpc::CallbackServerContext& context,
+grpc::ServerWriteReactor<v1::Frame>* start_watch(Guard& guard, grpc::CallbackServerContext& context,
                                                  const v1::WatchRequest& request) {
   const auto stream = std::make_shared<WatchStream>(context);
-  stream->start(sessions, request);
+  stream->start(guard, caller_of(guard, context), request);
   return stream.get();
 }
 
 grpc::ServerBidiReactor<v1::InteractRequest, v1::InteractResponse>* start_interact(
-    Sessions& sessions, grpc::CallbackServerContext& context) {
-  const auto stream = std::make_shared<InteractStream>(context, sessions);
-  stream->start();
+    Guard& guard, grpc::CallbackServerContext& context) {
+  const auto stream = std::make_shared<InteractStream>(context, guard);
+  stream->start(caller_of(guard, context));
   return stream.get();
 }
 

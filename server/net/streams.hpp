@@ -7,13 +7,13 @@
 
 namespace isqs {
 
-class Sessions;
+class Guard;
 
 // Each reactor frees itself when its call is done.
 
-grpc::ServerWriteReactor<v1::Frame>* start_watch(Sessions& sessions, grpc::CallbackServerContext& context,
+grpc::ServerWriteReactor<v1::Frame>* start_watch(Guard& guard, grpc::CallbackServerContext& context,
                                                  const v1::WatchRequest& request);
 grpc::ServerBidiReactor<v1::InteractRequest, v1::InteractResponse>* start_interact(
-    Sessions& sessions, grpc::CallbackServerContext& context);
+    Guard& guard, grpc::CallbackServerContext& context);
 
 }  // namespace isqs

@@ -48,7 +48,7 @@ void Clock::ask(Ticket ticket, double until, const std::string& stepper) {
 
 void Clock::withdraw(Ticket ticket) {
   asks_.erase(ticket);
-  if (asks_.empty()) waiting_since_.reset();
+  if (!anybody_drives()) waiting_since_.reset();
 }
 
 double Clock::limit(double time, WallTime now) {
@@ -61,7 +61,7 @@ double Clock::limit(double time, WallTime now) {
   }
   if (real_time()) return std::min(nearest, real_time_limit(time, now));
   if (settings_.mode() == v1::Clock::PAUSED) return single_step ? nearest : time;
-  return !asks_.empty() && all_have_asked(now) ? nearest : time;
+  return anybody_drives() && all_have_asked(now) ? nearest : time;
 }
 
 WallTime Clock::next_timeout() const {
@@ -75,6 +75,10 @@ double Clock::real_time_limit(double time, WallTime now) {
   restart(furthest, now);
   last_lag_ = now;
   return furthest;
+}
+
+bool Clock::anybody_drives() const {
+  return std::ranges::any_of(asks_, [](const auto& entry) { return entry.second.drives; });
 }
 
 bool Clock::all_have_asked(WallTime now) {

@@ -35,6 +35,8 @@ class Clock {
 
   /// Asks for time to go to `until`. `stepper` is empty for any other client.
   void ask(Ticket ticket, double until, const std::string& stepper);
+  /// Has time halt at `until` if it gets there, and does nothing to bring that about.
+  void await(Ticket ticket, double until) { asks_[ticket] = {.until = until, .drives = false}; }
   void withdraw(Ticket ticket);
 
   /// How far time may go now. Steppers that have kept others waiting for too long lose their seats.
@@ -49,9 +51,11 @@ class Clock {
     double until = 0;
     std::string stepper;
     bool single_step = false;  ///< It moves a paused clock.
+    bool drives = true;
   };
 
   double real_time_limit(double time, WallTime now);
+  bool anybody_drives() const;
   bool all_have_asked(WallTime now);
 
   v1::Clock settings_;

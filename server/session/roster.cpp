@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <random>
-#include <set>
 
 namespace isqs {
 namespace {
@@ -19,8 +18,15 @@ std::string unguessable_id() {
 
 }  // namespace
 
-Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, const Simulation& simulation,
-                                     WallTime now) {
+Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, const Admission& admission,
+                                     const Simulation& simulation, WallTime now) {
+  // Its call was on its way when its token was withdrawn.
+  if (barred_.contains(admission.guest)) return token_withdrawn();
+  if (size() >= admission.most_participants) {
+    return Error{Reason::kLimitExceeded,
+                 fmt::format("a session may have {} participants (the server's --max-participants)",
+                             admission.most_participants)};
+  }
   const std::string wanted = request.name().empty() ? "client" : request.name();
   if (wanted.size() > kMaxNameBytes || std::ranges::any_of(wanted, [](unsigned char c) { return c < ' '; })) {
     return Error{Reason::kInvalidArgument, fmt::format("a name is one line of at most {} bytes", kMaxNameBytes)};
@@ -30,17 +36,13 @@ Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, cons
   const auto timeout = timeout_from("idle_timeout", request.has_idle_timeout(), request.idle_timeout());
   if (!timeout) return timeout.error();
 
-  std::set<std::string> taken = {kAnonymous, "setup"};
-  for (const auto& [id, member] : members_) taken.insert(member.participant.name());
-  for (const ActionInfo& action : simulation.running_actions()) {
-    if (!action.ordered) taken.insert(action.runner);
-  }
+  const std::set<std::string> taken = names_taken(simulation, !admission.guest.empty());
   std::string name = wanted;
   for (int number = 2; taken.contains(name) || name.ends_with(kDetached); ++number)
     name = fmt::format("{} {}", wanted, number);
 
   v1::Participant participant;
-  participant.set_id(unguessable_id());
+  participant.set_id(admission.guest.empty() ? unguessable_id() : admission.guest + "." + unguessable_id());
   participant.set_name(name);
   participant.set_role(std::string(name_of(*role)));
   participant.set_body(std::string(body_of(*role)));
@@ -48,6 +50,34 @@ Result<v1::Participant> Roster::join(const v1::JoinSessionRequest& request, cons
   *participant.mutable_idle_timeout() = *timeout;
   members_[participant.id()] = {.participant = participant, .role = *role, .last_seen = now};
   return participant;
+}
+
+std::set<std::string> Roster::names_taken(const Simulation& simulation, bool for_guest) const {
+  std::set<std::string> taken = {kAnonymous, "setup"};
+  for (const auto& [id, member] : members_) taken.insert(member.participant.name());
+  for (const auto& [guest, role] : guests_) taken.insert(guest_runner(guest));
+  for (const ActionInfo& action : simulation.running_actions()) {
+    if (!action.ordered) taken.insert(action.runner);
+    // Whoever has the name under which an action was detached can cancel it.
+    if (for_guest && action.runner.ends_with(kDetached)) {
+      taken.insert(action.runner.substr(0, action.runner.rfind(kDetached)));
+    }
+  }
+  return taken;
+}
+
+void Roster::welcome(const std::string& guest, const Role* role) {
+  if (!barred_.contains(guest)) guests_[guest] = role;
+}
+
+std::vector<v1::Participant> Roster::bar(const std::string& guest) {
+  barred_.insert(guest);
+  guests_.erase(guest);
+  std::vector<v1::Participant> holders;
+  for (const auto& [id, member] : members_) {
+    if (belongs_to(id, guest)) holders.push_back(member.participant);
+  }
+  return holders;
 }
 
 bool Roster::restore(const StoredParticipant& stored, const Program& program, WallTime grace) {
@@ -87,7 +117,7 @@ Result<const Role*> Roster::role_for(const v1::JoinSessionRequest& request, cons
 }
 
 Result<void> Roster::greet(const std::string& id, WallTime now) {
-  if (id.empty()) return {};
+  if (id.empty() || guests_.contains(id)) return {};
   const auto member = members_.find(id);
   if (member == members_.end()) {
     return Error{Reason::kParticipantNotFound,
@@ -114,11 +144,13 @@ const v1::Participant* Roster::find(const std::string& id) const {
 }
 
 std::string Roster::runner(const std::string& id) const {
+  if (guests_.contains(id)) return guest_runner(id);
   const v1::Participant* participant = find(id);
   return participant != nullptr ? participant->name() : kAnonymous;
 }
 
 const Role* Roster::role(const std::string& id) const {
+  if (const auto guest = guests_.find(id); guest != guests_.end()) return guest->second;
   const auto member = members_.find(id);
   return member != members_.end() ? member->second.role : usual_;
 }

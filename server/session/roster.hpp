@@ -1,11 +1,13 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "actions/sight.hpp"
 #include "isqs/v1/simulator.pb.h"
+#include "session/admission.hpp"
 #include "session/wall_time.hpp"
 #include "store/records.hpp"
 
@@ -17,18 +19,26 @@ inline constexpr const char* kAnonymous = "anonymous";
 /// Who takes part in a session, and who has gone.
 ///
 /// A participant is there while it has a call or stream open, and for its idle timeout after that. An empty id
-/// stands for a client that has not joined, which is always there.
+/// stands for a client that has not joined, which is always there; so does a guest's, in the guest's role.
 class Roster {
  public:
   /// `usual` is the role of the clients that name none.
   explicit Roster(const Role* usual) : usual_(usual) {}
 
   /// The name is one that nobody has and under which nothing runs, since actions are released by name.
-  Result<v1::Participant> join(const v1::JoinSessionRequest& request, const Simulation& simulation, WallTime now);
+  Result<v1::Participant> join(const v1::JoinSessionRequest& request, const Admission& admission,
+                               const Simulation& simulation, WallTime now);
   /// Takes back one from before a restart, unless its role is no more. It counts as seen until `grace` or `end_grace`.
   bool restore(const StoredParticipant& stored, const Program& program, WallTime grace);
   void end_grace(WallTime now);
   void remove(const std::string& id) { members_.erase(id); }
+
+  /// It does nothing for one that has been barred.
+  void welcome(const std::string& guest, const Role* role);
+  /// Keeps a guest out from now on, and gives the participants who joined by its token.
+  std::vector<v1::Participant> bar(const std::string& guest);
+  /// The runner of what its holders do without joining.
+  static std::string guest_runner(const std::string& guest) { return "guest " + guest; }
 
   /// Notes a sign of life. It fails for one that is not there.
   Result<void> greet(const std::string& id, WallTime now);
@@ -58,9 +68,12 @@ class Roster {
   };
 
   Result<const Role*> role_for(const v1::JoinSessionRequest& request, const Program& program) const;
+  std::set<std::string> names_taken(const Simulation& simulation, bool for_guest) const;
 
   const Role* usual_;
   std::map<std::string, Member> members_;
+  std::map<std::string, const Role*> guests_;
+  std::set<std::string> barred_;
   bool in_grace_ = false;
 };
 

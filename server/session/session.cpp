@@ -87,12 +87,12 @@ void Session::end(Error why, Reply<v1::Session> reply) {
   });
 }
 
-void Session::join(const v1::JoinSessionRequest& request, Reply<v1::Participant> reply) {
-  submit("", std::move(reply), [this, request] { return enrol(request); });
+void Session::join(const v1::JoinSessionRequest& request, const Admission& admission, Reply<v1::Participant> reply) {
+  submit("", std::move(reply), [this, request, admission] { return enrol(request, admission); });
 }
 
-Result<v1::Participant> Session::enrol(const v1::JoinSessionRequest& request) {
-  Result<v1::Participant> participant = roster_.join(request, world_->simulation(), wall_time());
+Result<v1::Participant> Session::enrol(const v1::JoinSessionRequest& request, const Admission& admission) {
+  Result<v1::Participant> participant = roster_.join(request, admission, world_->simulation(), wall_time());
   if (!participant) return participant;
   if (participant->stepper()) clock_.seat(participant->id());
   ++comings_and_goings_;
@@ -174,8 +174,11 @@ Result<v1::Action> Session::cancel(const v1::CancelActionRequest& request) {
   Result<v1::Action> action = world_->action(request.action_id(), role);
   if (!action || action->state() != v1::Action::RUNNING) return action;
   const std::string runner = roster_.runner(request.participant_id());
+  // An order runs under its body's name, which anybody can join as.
+  const std::optional<ActionInfo> info = world_->simulation().action(request.action_id());
+  const bool for_another = info && info->ordered && action->runner() != body_of(role);
   const bool own =
-      action->runner() == runner || action->runner() == runner + kDetached ||
+      (!for_another && (action->runner() == runner || action->runner() == runner + kDetached)) ||
       (action->has_order() && (may_do(role, Statement::Kind::kOrder) || action->runner() == body_of(role)));
   if (!does_everything(role) && (!does_anything(role) || !own))
     return not_allowed(role, "cancel what somebody else runs");
@@ -246,6 +249,14 @@ void Session::advance(Ticket ticket, const v1::AdvanceRequest& request, Reply<v1
   });
 }
 
+void Session::await(Ticket ticket, const v1::AdvanceRequest& request, Reply<v1::AdvanceResponse> reply) {
+  const Reply<Empty> on_refusal = refusals_to(reply);
+  submit(request.participant_id(), on_refusal, [this, ticket, request, reply = std::move(reply)]() -> Result<Empty> {
+    const Result<void> begun = begin_advance(ticket, {.request = request, .only_waits = true, .reply = reply});
+    return begun ? Result<Empty>(Empty{}) : begun.error();
+  });
+}
+
 Result<void> Session::begin_advance(Ticket ticket, Advance advance) {
   const v1::AdvanceRequest& request = advance.request;
   const double limit = request.has_time() ? request.time() : request.duration();
@@ -271,7 +282,11 @@ Result<void> Session::begin_advance(Ticket ticket, Advance advance) {
   if (*id != 0 && request.has_duration()) advance.until = world_->first_target(*id, advance.until);
 
   const v1::Participant* participant = roster_.find(request.participant_id());
-  clock_.ask(ticket, advance.until, participant != nullptr && participant->stepper() ? participant->id() : "");
+  if (advance.only_waits) {
+    clock_.await(ticket, advance.until);
+  } else {
+    clock_.ask(ticket, advance.until, participant != nullptr && participant->stepper() ? participant->id() : "");
+  }
   open_call(ticket, {request.participant_id(), {.close = advance.reply}});
   advances_.emplace(ticket, std::move(advance));
   return {};
@@ -285,15 +300,15 @@ void Session::watch(Ticket ticket, const v1::WatchRequest& request, Outlet outle
   });
 }
 
-void Session::attend(Ticket ticket, const v1::InteractRequest::Open& request, Outlet outlet,
+void Session::attend(Ticket ticket, const v1::InteractRequest::Open& request, const Admission& admission, Outlet outlet,
                      Reply<v1::Participant> reply) {
-  submit(request.participant_id(), std::move(reply), [this, ticket, request, outlet = std::move(outlet)] {
+  submit(request.participant_id(), std::move(reply), [this, ticket, request, admission, outlet = std::move(outlet)] {
     const v1::Participant* known = roster_.find(request.participant_id());
     v1::JoinSessionRequest join;
     join.set_name(request.name());
     join.set_role(request.role());
     join.set_body(request.body());
-    auto participant = known != nullptr ? *known : enrol(join);
+    auto participant = known != nullptr ? *known : enrol(join, admission);
     if (participant) open_call(ticket, {participant->id(), outlet, known == nullptr});
     return participant;
   });

@@ -10,6 +10,7 @@
 #include "english/understand.hpp"
 #include "isqs/v1/simulator.pb.h"
 #include "schematic/schematic.hpp"
+#include "session/admission.hpp"
 #include "session/census.hpp"
 #include "session/clock.hpp"
 #include "session/first_answers.hpp"
@@ -68,7 +69,7 @@ class Session : public std::enable_shared_from_this<Session> {
   /// Stores nothing more.
   void discard(Error why, Job done);
 
-  void join(const v1::JoinSessionRequest& request, Reply<v1::Participant> reply);
+  void join(const v1::JoinSessionRequest& request, const Admission& admission, Reply<v1::Participant> reply);
   void leave(const v1::LeaveSessionRequest& request, Reply<Empty> reply);
   /// Any but a cognitive action.
   void act(const v1::ActRequest& request, Reply<v1::ActResponse> reply);
@@ -85,15 +86,26 @@ class Session : public std::enable_shared_from_this<Session> {
   /// Brings the stored trace up to now.
   void save(Reply<Empty> reply);
 
+  // For the holders of join tokens.
+  /// Tells whether a role does everything. It fails if there is no such role, or it has no such body.
+  void vouch(const std::string& role, const std::string& body, Reply<bool> reply);
+  /// Lets later calls give `guest` as their participant, and so have that role without joining.
+  void welcome(const std::string& guest, const std::string& role, const std::string& body);
+  /// Ends a guest's open calls, dismisses its participants, and admits it no more.
+  void expel(const std::string& guest);
+
   // Calls that stay open, each under a new ticket. An outlet is used only after a reply that is no error.
   Ticket new_ticket() { return ++last_ticket_; }
   /// A cognitive action.
   void ask(Ticket ticket, const v1::ActRequest& request, Reply<v1::ActResponse> reply);
   void wait_action(Ticket ticket, const v1::WaitActionRequest& request, Reply<v1::Action> reply);
   void advance(Ticket ticket, const v1::AdvanceRequest& request, Reply<v1::AdvanceResponse> reply);
+  /// An advance that only waits for others to make time pass.
+  void await(Ticket ticket, const v1::AdvanceRequest& request, Reply<v1::AdvanceResponse> reply);
   void watch(Ticket ticket, const v1::WatchRequest& request, Outlet outlet, Reply<Empty> reply);
   /// Keeps a participant there for as long as a two-way stream lasts.
-  void attend(Ticket ticket, const v1::InteractRequest::Open& request, Outlet outlet, Reply<v1::Participant> reply);
+  void attend(Ticket ticket, const v1::InteractRequest::Open& request, const Admission& admission, Outlet outlet,
+              Reply<v1::Participant> reply);
   /// Sends frames to the outlet of an `attend`, in place of its earlier watch unless this one is refused.
   void watch_on(Ticket ticket, const v1::WatchRequest& request, Reply<Empty> reply);
   /// The client has gone. If its call is still open, that fails with `kCancelled`.
@@ -116,6 +128,7 @@ class Session : public std::enable_shared_from_this<Session> {
     v1::AdvanceRequest request;
     const Role* role = nullptr;
     bool after_finish = false;  ///< It was asked for when the exercise had already finished.
+    bool only_waits = false;
     double until = 0;
     std::shared_ptr<const Script> condition;
     std::optional<double> holds_at;
@@ -129,7 +142,7 @@ class Session : public std::enable_shared_from_this<Session> {
   template <class T, class Work>
   void submit(const std::string& participant, Reply<T> reply, Work work);
   Result<void> admit(const std::string& participant, const Job& work);
-  Result<v1::Participant> enrol(const v1::JoinSessionRequest& request);
+  Result<v1::Participant> enrol(const v1::JoinSessionRequest& request, const Admission& admission);
   Result<v1::ActResponse> perform(const v1::ActRequest& request, const RequestMark& mark);
   Result<ActionId> start_action(const v1::ActRequest& request, const RequestMark& mark);
   Result<v1::Action> cancel(const v1::CancelActionRequest& request);

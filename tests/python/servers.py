@@ -51,7 +51,7 @@ class Served:
                 stderr=log,
             )
         eventually(lambda: "Viewer at" in self.log() or self.process.poll() is not None)
-        places = re.search(r"Listening on ([\w.:]+).*Viewer at (http://[\w.:-]+)", self.log(), re.S)
+        places = re.search(r"Listening on ([\w.:]+).*Viewer at (https?://[\w.:-]+)", self.log(), re.S)
         assert places, self.log()
         self.address, self.url = places.groups()
 

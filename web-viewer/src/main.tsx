@@ -1,9 +1,10 @@
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Gate, useAccess } from "./access/gate";
 import type { EditorPage } from "./editor/editor_page";
 import { HomePage } from "./home/home_page";
 import { unreachable } from "./protocol/call";
-import { route } from "./routes";
+import { route, type Route } from "./routes";
 import { SessionPage } from "./station/session_page";
 import "./style/main.css";
 import { Interlude } from "./widgets/interlude";
@@ -17,13 +18,22 @@ function LateEditor({ scenario }: { scenario: string }) {
   return <Interlude heading="Opening the editor" failure={loaded && unreachable()} />;
 }
 
+function Page({ now }: { now: Route }) {
+  const { joinToken } = useAccess();
+  if (now.page === "home") return <HomePage />;
+  if (now.page === "editor") return <LateEditor scenario={now.scenario} />;
+  // An invitation decides the role, whatever the address says.
+  const place = joinToken ? { ...now.place, role: joinToken.role, body: joinToken.body } : now.place;
+  return <SessionPage key={JSON.stringify(now)} place={place} alone={now.alone && !joinToken} />;
+}
+
 function Viewer() {
   const now = route.value;
   return (
     <>
-      {now.page === "home" && <HomePage />}
-      {now.page === "editor" && <LateEditor scenario={now.scenario} />}
-      {now.page === "session" && <SessionPage key={JSON.stringify(now)} place={now.place} alone={now.alone} />}
+      <Gate session={now.page === "session" ? now.place.session : ""}>
+        <Page now={now} />
+      </Gate>
       <NoticeList />
     </>
   );

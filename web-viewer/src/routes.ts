@@ -1,6 +1,7 @@
 // The page's addresses, which are all after the `#`.
 
 import { signal } from "@preact/signals";
+import { forgetInvitations, keepInvitation, serverToken } from "./protocol/tokens";
 import type { Place } from "./session/seat";
 
 export type Route =
@@ -21,9 +22,6 @@ function parse(hash: string): Route {
   return path === "/edit" ? { page: "editor", scenario: option("from") } : { page: "home" };
 }
 
-export const route = signal(parse(location.hash));
-addEventListener("hashchange", () => (route.value = parse(location.hash)));
-
 function withQuery(path: string, options: Record<string, string>): string {
   const query = new URLSearchParams(Object.entries(options).filter(([, value]) => value)).toString();
   return query ? `${path}?${query}` : path;
@@ -41,3 +39,21 @@ export const sessionFileAddress = (session: string, file: string, role = "") =>
   withQuery(`sessions/${encodeURIComponent(session)}/${file}`, { role });
 
 export const scenarioPictureAddress = (name: string) => `scenarios/${encodeURIComponent(name)}/schematic.svg`;
+
+export const invitationAddress = (session: string, token: string) => withQuery(`#/s/${session}`, { token });
+
+/** It takes an invitation out of the address, where others could see it. */
+function arrive(): Route {
+  const now = parse(location.hash);
+  const token = new URLSearchParams(location.hash.replace(/^[^?]*/, "")).get("token");
+  if (now.page === "session" && token) {
+    keepInvitation(now.place.session, token);
+    history.replaceState(null, "", sessionAddress(now.place));
+  }
+  // One who has signed in, and has only tried an invitation, goes on by the server's token.
+  if (now.page === "home" && serverToken.peek()) forgetInvitations();
+  return now;
+}
+
+export const route = signal(arrive());
+addEventListener("hashchange", () => (route.value = arrive()));

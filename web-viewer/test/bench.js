@@ -17,10 +17,11 @@ export const tablet = { viewport: { width: 820, height: 1180 }, hasTouch: true, 
 
 const patienceMs = Number(process.env.PATIENCE_MS ?? 60_000);
 
-async function startServer(folder, httpPort = "0") {
+async function startServer(folder, token, httpPort = "0") {
   const binary = process.env.ISQS_BINARY;
   if (!binary) throw new Error("set ISQS_BINARY to the path of isqs");
   const options = ["--port", "0", "--http-port", httpPort, "--log-level", "warn", "--db", join(folder, "isqs.db")];
+  if (token) options.push("--token", token);
   const server = spawn(binary, ["serve", ...options], { stdio: ["ignore", "pipe", "inherit"] });
   await once(server, "spawn");
   process.on("exit", () => server.kill());
@@ -31,9 +32,9 @@ async function startServer(folder, httpPort = "0") {
   throw new Error("the server ended before it gave the viewer's address");
 }
 
-export async function startBench() {
+export async function startBench({ token } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "isqs-viewer-"));
-  const first = await startServer(folder);
+  const first = await startServer(folder, token);
   const serverUrl = first.url;
   let { server } = first;
   const front = process.env.VIEWER_FROM_SOURCE && (await (await import("../scripts/dev.js")).serveSource(serverUrl));
@@ -58,13 +59,13 @@ export async function startBench() {
     },
 
     /** A call in JSON, past the viewer. */
-    async call(method, request) {
+    async call(method, request, service = "Simulator") {
       const options = {
         method: "POST",
-        headers: { "content-type": "application/json" },
+        headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
         body: JSON.stringify(request),
       };
-      const response = await fetch(`${serverUrl}isqs.v1.Simulator/${method}`, options);
+      const response = await fetch(`${serverUrl}isqs.v1.${service}/${method}`, options);
       if (!response.ok) throw new Error(`${method}: ${await response.text()}`);
       return response.json();
     },
@@ -76,7 +77,7 @@ export async function startBench() {
       try {
         await meanwhile();
       } finally {
-        ({ server } = await startServer(folder, new URL(serverUrl).port));
+        ({ server } = await startServer(folder, token, new URL(serverUrl).port));
       }
     },
 

@@ -3,10 +3,10 @@ import { after, before, describe, it } from "node:test";
 import { startBench } from "./bench.js";
 
 /** Tests that share a server and a browser. Each also fails if a page has an uncaught error, or calls another site. */
-export function suite(name, tests) {
+export function suite(name, tests, options) {
   describe(name, () => {
     let bench;
-    before(async () => (bench = await startBench()));
+    before(async () => (bench = await startBench(options)));
     after(() => bench?.stop());
     for (const [fact, test] of Object.entries(tests)) {
       it(fact, async () => {

@@ -1,8 +1,5 @@
 #include "isqs/client.hpp"
 
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
-
 #include <cmath>
 
 #include "connection.hpp"
@@ -10,27 +7,6 @@
 namespace isqs::client {
 
 using Stub = Connection::Stub;
-
-Connection::Connection(std::string server) : address(std::move(server)) {
-  grpc::ChannelArguments arguments;
-  // The full frame of a large plant is over the default of 4 MB.
-  arguments.SetMaxReceiveMessageSize(-1);
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
-  // A proxy from the environment would look for a local server on its own machine.
-  if (address.starts_with("127.") || address.starts_with("localhost:") || address.starts_with("[::1]:")) {
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  }
-  stub = v1::Simulator::NewStub(grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
-}
-
-Error Connection::error(const grpc::Status& status, const grpc::ClientContext& context) const {
-  const auto& trailers = context.GetServerTrailingMetadata();
-  if (const auto reason = trailers.find("isqs-reason"); reason != trailers.end()) {
-    return make_error(status.error_code(), {reason->second.begin(), reason->second.end()}, status.error_message());
-  }
-  return make_error(status.error_code(), "", "no answer from the server at " + address + ": " + status.error_message());
-}
 
 Error make_error(grpc::StatusCode code, const std::string& reason, const std::string& message) {
   v1::Error error;
@@ -52,7 +28,8 @@ Value Value::vector(const std::vector<double>& elements) {
   return message;
 }
 
-Client::Client(const std::string& address) : connection_(std::make_shared<Connection>(address)) {}
+Client::Client(const std::string& address, const ClientOptions& options)
+    : connection_(std::make_shared<Connection>(address, options)) {}
 
 void Client::set_patience(std::chrono::milliseconds patience) const { connection_->patience = patience; }
 

@@ -6,6 +6,7 @@ namespace {
 /// Gives the reason for which the stream ended.
 Error attend(const Connection& connection, const v1::InteractRequest& opening, const std::stop_token& stop) {
   grpc::ClientContext context;
+  connection.sign(context, opening.open().session_id());
   const std::stop_callback cancel(stop, [&context] { context.TryCancel(); });
   const auto stream = connection.stub->Interact(&context);
   stream->Write(opening);

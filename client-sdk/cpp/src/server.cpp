@@ -27,6 +27,19 @@ Error cannot_start(const std::string& why) {
 
 std::string explain(int code) { return std::generic_category().message(code); }
 
+/// The variables about tokens and TLS are meant for other servers.
+std::vector<char*> environment() {
+  std::vector<char*> kept;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (!text.starts_with("ISQS_TOKEN") && !text.starts_with("ISQS_TLS") && !text.starts_with("ISQS_REQUIRE_TOKEN")) {
+      kept.push_back(*entry);
+    }
+  }
+  kept.push_back(nullptr);
+  return kept;
+}
+
 /// `socket` becomes its standard input and output.
 pid_t spawn(std::vector<std::string> command, int socket) {
   std::vector<char*> arguments;
@@ -37,7 +50,8 @@ pid_t spawn(std::vector<std::string> command, int socket) {
   posix_spawn_file_actions_init(&actions);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) posix_spawn_file_actions_adddup2(&actions, socket, stream);
   pid_t process = 0;
-  const int problem = posix_spawnp(&process, arguments.front(), &actions, nullptr, arguments.data(), environ);
+  const int problem =
+      posix_spawnp(&process, arguments.front(), &actions, nullptr, arguments.data(), environment().data());
   posix_spawn_file_actions_destroy(&actions);
   close(socket);
   if (problem == 0) return process;

@@ -12,6 +12,7 @@ class Stream {
  public:
   Stream(const Connection& connection, const v1::WatchRequest& request, const std::stop_token& stop)
       : connection_(connection), cancel_(stop, [this] { context_.TryCancel(); }) {
+    connection.sign(context_, request.session_id());
     reader_ = connection.stub->Watch(&context_, request);
   }
   Stream(const Stream&) = delete;

@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { Session_State } from "#proto/simulator";
 import type { Scenario } from "#proto/station";
 import { call } from "../protocol/call";
+import { keepServerToken, serverToken } from "../protocol/tokens";
 import { editorAddress } from "../routes";
 import { Brand } from "../widgets/brand";
 import { ThemeButton } from "../widgets/buttons";
@@ -34,6 +35,11 @@ export function HomePage() {
         <a class="button quiet" href={editorAddress()}>
           Model editor
         </a>
+        {serverToken.value && (
+          <button class="quiet" onClick={() => keepServerToken("")}>
+            Sign out
+          </button>
+        )}
         <ThemeButton />
       </header>
       <main>

@@ -1,6 +1,6 @@
 import { Code } from "lucide-preact";
-import { useState } from "preact/hooks";
 import type { Scenario } from "#proto/station";
+import { ServerPicture } from "../access/server_files";
 import { title } from "../plant/words";
 import { editorAddress, scenarioPictureAddress } from "../routes";
 import { Prose } from "../widgets/prose";
@@ -10,11 +10,10 @@ export const scenarioTitle = (scenario: Scenario) =>
   /\s/.test(scenario.title) ? scenario.title : title(scenario.title || scenario.name);
 
 export function ScenarioCard({ scenario }: { scenario: Scenario }) {
-  const [pictured, setPictured] = useState(true);
   const heading = scenarioTitle(scenario);
   return (
     <article class="card" aria-label={heading} data-scenario={scenario.name}>
-      {pictured && <img src={scenarioPictureAddress(scenario.name)} alt="" onError={() => setPictured(false)} />}
+      <ServerPicture address={scenarioPictureAddress(scenario.name)} />
       <h3>{heading}</h3>
       <p>
         <Prose text={scenario.doc} />

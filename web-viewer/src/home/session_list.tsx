@@ -3,9 +3,10 @@ import { Trash2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { Session_State, type Session } from "#proto/simulator";
 import type { Scenario } from "#proto/station";
+import { SessionFileLink } from "../access/server_files";
 import { clockTime } from "../plant/quantities";
 import { allPages, call } from "../protocol/call";
-import { sessionAddress, sessionFileAddress } from "../routes";
+import { sessionAddress } from "../routes";
 import { reportAs } from "../session/notices";
 import { IconButton } from "../widgets/buttons";
 import { Confirmation } from "../widgets/dialog";
@@ -57,9 +58,9 @@ export function SessionList({ heading, sessions, scenarios, onChange }: Props) {
           </small>
         </div>
         {ended && (
-          <a class="button" href={sessionFileAddress(session.id, "debrief")} target="_blank">
+          <SessionFileLink session={session.id} file="debrief">
             Debrief
-          </a>
+          </SessionFileLink>
         )}
         <a class="button" href={sessionAddress({ session: session.id, role: "", body: "" })}>
           {ended ? "Replay" : "Join"}

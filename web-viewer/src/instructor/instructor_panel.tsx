@@ -1,7 +1,7 @@
 import { Image, Presentation, Square } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { SessionFileLink } from "../access/server_files";
 import { call } from "../protocol/call";
-import { sessionFileAddress } from "../routes";
 import { reportAs } from "../session/notices";
 import { useVisit } from "../station/context";
 import { Confirmation } from "../widgets/dialog";
@@ -37,9 +37,9 @@ function SessionTools() {
             <Presentation /> Demonstrate
           </button>
         )}
-        <a class="button" href={sessionFileAddress(session.id, "schematic.svg")} target="_blank">
+        <SessionFileLink session={session.id} file="schematic.svg">
           <Image /> SVG
-        </a>
+        </SessionFileLink>
         {terms.stored && (
           <button onClick={() => setEnding(true)}>
             <Square /> End

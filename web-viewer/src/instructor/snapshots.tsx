@@ -1,6 +1,7 @@
 import { Bookmark, GitBranch, Trash2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ListSnapshotsResponse } from "#proto/station";
+import { useAccess } from "../access/gate";
 import { clockTime } from "../plant/quantities";
 import { call } from "../protocol/call";
 import { sessionAddress } from "../routes";
@@ -12,6 +13,7 @@ import { Section } from "../widgets/section";
 
 export function Snapshots() {
   const visit = useVisit();
+  const { joinToken } = useAccess();
   const caller = visit.live?.link.caller;
   const [kept, setKept] = useState<ListSnapshotsResponse>();
   const read = () => void call("listSnapshots", { ...caller }).then(setKept, () => undefined);
@@ -54,13 +56,17 @@ export function Snapshots() {
           <li key={id}>
             <GitBranch />
             <span>
-              <a
-                href={sessionAddress({ session: id, role: "", body: "" })}
-                target="_blank"
-                title="Replay it in a new tab"
-              >
-                Branch {index + 1}
-              </a>{" "}
+              {joinToken ? (
+                `Branch ${index + 1}`
+              ) : (
+                <a
+                  href={sessionAddress({ session: id, role: "", body: "" })}
+                  target="_blank"
+                  title="Replay it in a new tab"
+                >
+                  Branch {index + 1}
+                </a>
+              )}{" "}
               <small>
                 left at {clockTime(time)} for {clockTime(rewoundTo)}
               </small>

@@ -1,7 +1,13 @@
 import { create, fromBinary, toBinary, type MessageInitShape, type MessageShape } from "@bufbuild/protobuf";
 import { Simulator } from "#proto/simulator";
+import { Tokens } from "#proto/tokens";
+import { headersFor } from "./tokens";
 
-type Methods = typeof Simulator.method;
+const methods = { ...Simulator.method, ...Tokens.method };
+type Methods = typeof methods;
+
+/** Unless they are given, the session is the request's, and the token is the one that this tab holds for that. */
+type Options = Pick<RequestInit, "signal" | "keepalive"> & { session?: string; token?: string };
 
 /** A call that failed, with the protocol's reason, or `UNREACHABLE` if the server gave no answer. */
 export class Refusal extends Error {
@@ -21,22 +27,39 @@ export const reasonOf = (error: unknown) => (error instanceof Refusal ? error.re
 export async function call<Name extends keyof Methods>(
   name: Name,
   request: MessageInitShape<Methods[Name]["input"]>,
-  options: Pick<RequestInit, "signal" | "keepalive"> = {},
+  { session, token, ...options }: Options = {},
 ): Promise<MessageShape<Methods[Name]["output"]>> {
-  const method: Methods[Name] = Simulator.method[name];
+  const method: Methods[Name] = methods[name];
   const input: Methods[Name]["input"] = method.input;
   const body = toBinary(input, create(input, request)) as Uint8Array<ArrayBuffer>;
+  const named = session ?? ("sessionId" in request ? String(request.sessionId ?? "") : "");
+  const headers = { "Content-Type": "application/proto", ...headersFor(named, token) };
+  const { bytes } = await send(`${method.parent.typeName}/${method.name}`, {
+    method: "POST",
+    headers,
+    body,
+    ...options,
+  });
+  return fromBinary<Methods[Name]["output"]>(method.output, bytes);
+}
+
+/** Gets a page or a picture that the server makes. It fails with a `Refusal`. */
+export async function fetchFile(address: string, session: string): Promise<Blob> {
+  const { bytes, type } = await send(address, { headers: headersFor(session) });
+  return new Blob([bytes], { type });
+}
+
+async function send(address: string, request: RequestInit) {
   let response: Response;
-  let bytes: Uint8Array;
+  let bytes: Uint8Array<ArrayBuffer>;
   try {
-    const headers = { "Content-Type": "application/proto" };
-    response = await fetch(`${Simulator.typeName}/${method.name}`, { method: "POST", headers, body, ...options });
+    response = await fetch(address, request);
     bytes = new Uint8Array(await response.arrayBuffer());
   } catch (error) {
-    throw options.signal?.aborted ? error : unreachable();
+    throw request.signal?.aborted ? error : unreachable();
   }
   if (!response.ok) throw refusalIn(bytes);
-  return fromBinary<Methods[Name]["output"]>(method.output, bytes);
+  return { bytes, type: response.headers.get("Content-Type") ?? "" };
 }
 
 function refusalIn(bytes: Uint8Array): Refusal {

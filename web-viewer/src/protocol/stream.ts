@@ -1,13 +1,20 @@
-import { create, fromBinary, toBinary, type MessageInitShape } from "@bufbuild/protobuf";
+import { create, fromBinary, fromJsonString, toBinary, type MessageInitShape } from "@bufbuild/protobuf";
 import { InteractRequestSchema, InteractResponseSchema, Simulator, type InteractResponse } from "#proto/simulator";
 import type { Frame } from "#proto/world";
 import { Refusal, unreachable } from "./call";
+import { subprotocolsFor } from "./tokens";
 
 type Request = MessageInitShape<typeof InteractRequestSchema>["kind"];
 type Reply = InteractResponse["kind"];
 
 // Browsers hide WebSocket pings, and take minutes to notice a link that has gone silent.
 const heartbeatMs = 8000;
+
+/** A refusal that comes before the server has heard from the page is in JSON. */
+const decode = (data: string | ArrayBuffer) =>
+  typeof data === "string"
+    ? fromJsonString(InteractResponseSchema, data)
+    : fromBinary(InteractResponseSchema, new Uint8Array(data));
 
 /** One `Interact` stream. Once it has ended it is of no more use. */
 export class Stream {
@@ -21,13 +28,18 @@ export class Stream {
   private readonly heartbeat = setInterval(() => this.beat(), heartbeatMs);
   private silent = false;
 
-  constructor(private readonly onFrame: (frame: Frame) => void) {
+  constructor(
+    session: string,
+    private readonly onFrame: (frame: Frame) => void,
+  ) {
     this.ended = new Promise((resolve) => (this.end = resolve));
     const url = new URL(`${Simulator.typeName}/Interact`, document.baseURI);
-    this.socket = new WebSocket(url.href.replace(/^http/, "ws"));
+    // A proxy finds the session's server by this.
+    url.searchParams.set("session", session);
+    this.socket = new WebSocket(url.href.replace(/^http/, "ws"), subprotocolsFor(session));
     this.socket.binaryType = "arraybuffer";
     this.socket.onopen = () => this.unsent.splice(0).forEach((bytes) => this.socket.send(bytes));
-    this.socket.onmessage = ({ data }) => this.receive(fromBinary(InteractResponseSchema, new Uint8Array(data)).kind);
+    this.socket.onmessage = ({ data }) => this.receive(decode(data).kind);
     this.socket.onclose = () => this.close();
   }
 

@@ -151,7 +151,7 @@ export class Link {
       if (this.isEnded) this.leave();
       this.lastFrame = 0n;
     }
-    const stream = (this.stream = new Stream((frame) => {
+    const stream = (this.stream = new Stream(this.place.session, (frame) => {
       this.lastFrame = frame.number;
       this.onFrame(frame);
     }));

@@ -1,7 +1,7 @@
 import { FileText } from "lucide-preact";
+import { SessionFileLink } from "../access/server_files";
 import { roleTitle } from "../plant/places";
 import { figures } from "../plant/quantities";
-import { sessionFileAddress } from "../routes";
 import { Brand } from "../widgets/brand";
 import { ThemeButton } from "../widgets/buttons";
 import { ClockControls } from "./clock_controls";
@@ -54,9 +54,9 @@ function Score() {
 export function DebriefLink() {
   const { source } = useVisit();
   return (
-    <a class="button" href={sessionFileAddress(source.sessionId, "debrief", source.role)} target="_blank">
+    <SessionFileLink session={source.sessionId} file="debrief" seenBy={source.role}>
       <FileText /> Debrief
-    </a>
+    </SessionFileLink>
   );
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "isqs/v1/simulator.pb.h"
+#include "isqs/v1/tokens.pb.h"
 
 /// A blocking client for an isqs server. Quantities are in SI, and times in simulated seconds.
 namespace isqs::client {
@@ -46,6 +48,32 @@ class Value {
 
  private:
   v1::Value message_;
+};
+
+/// What a client needs to be let in, and to know that the server is the right one.
+struct ClientOptions {
+  /// The server's token, or a join token.
+  std::string token;
+  /// Holds the token, if none is given.
+  std::filesystem::path token_file;
+  /// Uses TLS, and trusts the system's authorities.
+  bool tls = false;
+  /// Uses TLS, and trusts only the authorities in this PEM file.
+  std::filesystem::path ca_file;
+
+  /// From `ISQS_TOKEN`, `ISQS_TOKEN_FILE`, `ISQS_TLS` and `ISQS_TLS_CA`.
+  static ClientOptions from_environment();
+};
+
+struct JoinTokenOptions {
+  /// The one body that its holders may have. If empty, any of the role's.
+  std::string body;
+  /// Whom or what it is for.
+  std::string label;
+  /// Lets its holders set the clock, make time pass, and be steppers.
+  bool keeps_time = false;
+  /// Unless given, it works for as long as the session is kept.
+  std::optional<std::chrono::milliseconds> lifetime;
 };
 
 struct JoinOptions {
@@ -193,7 +221,7 @@ class Session {
 class Client {
  public:
   /// `HOST:PORT`.
-  explicit Client(const std::string& address);
+  explicit Client(const std::string& address, const ClientOptions& options = ClientOptions::from_environment());
 
   /// How long a call or a watch waits for a server that has gone away, as in a restart, before it throws: 15 s unless
   /// set. Nothing is done twice. It holds for all copies, and for their sessions.
@@ -203,6 +231,17 @@ class Client {
   Session create(const std::string& scenario, const JoinOptions& options = {}) const;
   Session create(const v1::CreateSessionRequest& request, const JoinOptions& options = {}) const;
   Session join(const std::string& session_id, const JoinOptions& options = {}) const;
+
+  /// The id of the session that this client's join token is for; empty if it has no such token.
+  std::string invited_to() const;
+  /// What this client's token is good for.
+  v1::Access access() const;
+  /// Only this result has the `token` itself.
+  v1::JoinToken create_join_token(const std::string& session_id, const std::string& role,
+                                  const JoinTokenOptions& options = {}) const;
+  std::vector<v1::JoinToken> join_tokens(const std::string& session_id) const;
+  /// Its holders' open calls end, and they leave the session.
+  void revoke_join_token(const std::string& session_id, const std::string& id) const;
 
   std::vector<v1::Session> sessions() const;
   /// Stops a session for good, and keeps its trace.

@@ -28,7 +28,7 @@ class Server {
 
   /// `HOST:PORT`.
   const std::string& address() const { return address_; }
-  Client client() const { return Client(address_); }
+  Client client() const { return Client(address_, {}); }
 
  private:
   void start(const ServerOptions& options);

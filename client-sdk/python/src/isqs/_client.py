@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import TypeVar
 
 from google.protobuf.empty_pb2 import Empty
 
 from isqs import v1
 from isqs._connection import Connection, Error
+from isqs._credentials import Credentials, FilePath
 from isqs._models import Model, session_request
 from isqs._session import Session
 from isqs._trace import Trace, read_events, read_trace
@@ -18,11 +20,23 @@ _Self = TypeVar("_Self", bound="Client")
 
 
 class Client:
-    """A server at `HOST:PORT`. `connection.call(method, request, Reply)` makes any call that has no method here."""
+    """A server at `HOST:PORT`. `connection.call(method, request, Reply)` makes any call that has no method here.
 
-    def __init__(self, address: str) -> None:
+    `token` is the server's or a join token. `tls` trusts the system's authorities, and `ca_file` those in a PEM file.
+    What is not given comes from `ISQS_TOKEN`, `ISQS_TOKEN_FILE`, `ISQS_TLS` and `ISQS_TLS_CA`.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        *,
+        token: str | None = None,
+        token_file: FilePath | None = None,
+        tls: bool | None = None,
+        ca_file: FilePath | None = None,
+    ) -> None:
         self.address = address
-        self.connection = Connection(address)
+        self.connection = Connection(address, Credentials.of(token, token_file, tls, ca_file))
 
     @property
     def patience(self) -> float:
@@ -75,12 +89,48 @@ class Client:
             raise
 
     def join(
-        self, session_id: str, *, role: str = "", body: str = "", name: str = "client", stepper: bool = False
+        self, session_id: str = "", *, role: str = "", body: str = "", name: str = "client", stepper: bool = False
     ) -> Session:
-        """With no role, in the session's own. A lockstep clock waits for a `stepper`."""
+        """With no role, in the session's own. A join token supplies both. A lockstep clock waits for a `stepper`."""
+        session_id = session_id or self.connection.credentials.session_id
         return Session(
             self, v1.JoinSessionRequest(session_id=session_id, role=role, body=body, name=name, stepper=stepper)
         )
+
+    def access(self) -> v1.Access:
+        """What this client's token is good for."""
+        return self.connection.call("Tokens/GetAccess", v1.GetAccessRequest(), v1.Access)
+
+    def create_join_token(
+        self,
+        session_id: str,
+        role: str,
+        *,
+        body: str = "",
+        label: str = "",
+        keeps_time: bool = False,
+        lifetime: float | timedelta | None = None,
+    ) -> v1.JoinToken:
+        """Only this result has the `token` itself. A `lifetime` is in real seconds.
+
+        With `keeps_time`, its holders may set the clock, make time pass, and be steppers.
+        """
+        request = v1.CreateJoinTokenRequest(
+            session_id=session_id, role=role, body=body, label=label, keeps_time=keeps_time
+        )
+        if lifetime is not None:
+            request.lifetime.SetInParent()
+            request.lifetime.FromTimedelta(lifetime if isinstance(lifetime, timedelta) else timedelta(seconds=lifetime))
+        return self.connection.call("Tokens/CreateJoinToken", request, v1.JoinToken)
+
+    def join_tokens(self, session_id: str) -> list[v1.JoinToken]:
+        request = v1.ListJoinTokensRequest(session_id=session_id)
+        return list(self.connection.call("Tokens/ListJoinTokens", request, v1.ListJoinTokensResponse).join_tokens)
+
+    def revoke_join_token(self, session_id: str, token_id: str) -> None:
+        """Its holders' open calls end, and they leave the session."""
+        request = v1.RevokeJoinTokenRequest(session_id=session_id, id=token_id)
+        self.connection.call("Tokens/RevokeJoinToken", request, Empty)
 
     def scenarios(self) -> list[v1.Scenario]:
         return list(
@@ -114,6 +164,13 @@ class Client:
         return read_trace(self.connection, session_id, variables, role)
 
 
-def connect(address: str = "127.0.0.1:50051") -> Client:
-    """Reaches a server that is running. The connection is made at the first call."""
-    return Client(address)
+def connect(
+    address: str = "127.0.0.1:50051",
+    *,
+    token: str | None = None,
+    token_file: FilePath | None = None,
+    tls: bool | None = None,
+    ca_file: FilePath | None = None,
+) -> Client:
+    """Reaches a server that is running. The connection is made at the first call. `Client` explains the options."""
+    return Client(address, token=token, token_file=token_file, tls=tls, ca_file=ca_file)

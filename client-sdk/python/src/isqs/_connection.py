@@ -13,13 +13,14 @@ import grpc
 from google.protobuf.message import Message
 
 from isqs import v1
+from isqs._credentials import Credentials
 
 Reply = TypeVar("Reply", bound=Message)
 
 _CODES = {code.value[0]: code.name for code in grpc.StatusCode}
 _LOOPBACK = ("127.", "localhost:", "[::1]:")
 # A second try of one of these would do it twice.
-_UNREPEATABLE = ("CreateSession", "ForkSession", "Rewind", "CreateSnapshot")
+_UNREPEATABLE = ("CreateSession", "ForkSession", "Rewind", "CreateSnapshot", "Tokens/CreateJoinToken")
 _SHORTEST_PAUSE = 0.01
 _LONGEST_PAUSE = 0.5
 # A try that lasted so long had reached the server, so its failure is a new outage.
@@ -80,8 +81,9 @@ class Outage:
 
 
 class Connection:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, credentials: Credentials) -> None:
         self.address = address
+        self.credentials = credentials
         options = [
             # The full frame of a large plant is over the default of 4 MB.
             ("grpc.max_receive_message_length", -1),
@@ -90,7 +92,10 @@ class Connection:
             # A proxy from the environment would look for a local server on its own machine.
             ("grpc.enable_http_proxy", int(not address.startswith(_LOOPBACK))),
         ]
-        self._channel = grpc.insecure_channel(address, options)
+        if credentials.tls:
+            self._channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(credentials.roots), options)
+        else:
+            self._channel = grpc.insecure_channel(address, options)
         self._methods: dict[str, Any] = {}
         self.closed = False
         self.patience = 15.0
@@ -105,7 +110,10 @@ class Connection:
         return Outage(self.patience if self._reached else 0, stop)
 
     def call(self, method: str, request: Message, reply: type[Reply], timeout: float | None = None) -> Reply:
-        """It tries again while the server is away, unless that could do something twice."""
+        """It tries again while the server is away, unless that could do something twice.
+
+        `method` is one of `Simulator`, or such as `Tokens/GetAccess`.
+        """
         outage, start = self.outage(), time.monotonic()
         while True:
             try:
@@ -122,25 +130,39 @@ class Connection:
     def call_once(self, method: str, request: Message, reply: type[Reply], timeout: float | None = None) -> Reply:
         channel = self._open_channel()
         if method not in self._methods:
-            self._methods[method] = channel.unary_unary(f"/isqs.v1.Simulator/{method}")
+            self._methods[method] = channel.unary_unary(f"/isqs.v1.{'' if '/' in method else 'Simulator/'}{method}")
+        headers = self.credentials.headers(getattr(request, "session_id", ""))
         try:
-            return reply.FromString(self._methods[method](request.SerializeToString(), timeout=timeout))
+            return reply.FromString(
+                self._methods[method](request.SerializeToString(), timeout=timeout, metadata=headers)
+            )
         except grpc.RpcError as failure:
             raise self.error(failure) from None
 
     def listen(self, method: str, request: Message, reply: type[Reply]) -> Stream[Reply]:
-        call = self._open_channel().unary_stream(f"/isqs.v1.{method}")(request.SerializeToString())
+        headers = self.credentials.headers(getattr(request, "session_id", ""))
+        call = self._open_channel().unary_stream(f"/isqs.v1.{method}")(request.SerializeToString(), metadata=headers)
         return Stream(self, call, reply, queue.SimpleQueue())
 
-    def converse(self, method: str, reply: type[Reply]) -> Stream[Reply]:
+    def converse(self, method: str, reply: type[Reply], session_id: str = "") -> Stream[Reply]:
         outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        call = self._open_channel().stream_stream(f"/isqs.v1.{method}")(iter(outbox.get, None))
+        headers = self.credentials.headers(session_id)
+        call = self._open_channel().stream_stream(f"/isqs.v1.{method}")(iter(outbox.get, None), metadata=headers)
         return Stream(self, call, reply, outbox)
 
     def error(self, failure: Any) -> Error:
         reason = dict(failure.trailing_metadata() or ()).get("isqs-reason", "")
-        message = failure.details() if reason else f"no answer from the server at {self.address}: {failure.details()}"
-        return Error(message, reason, failure.code().name)
+        message, code = failure.details(), failure.code().name
+        # gRPC itself refuses a message that is far too large.
+        if reason or code == "RESOURCE_EXHAUSTED":
+            return Error(message, reason or "LIMIT_EXCEEDED", code)
+        if message.startswith("failed to connect") and "refused" not in message:
+            message += (
+                ". It must have TLS, and a certificate for that name from an authority that this client trusts"
+                if self.credentials.tls
+                else ". If it has TLS, this client needs it too"
+            )
+        return Error(f"no answer from the server at {self.address}: {message}", "", code)
 
     def _open_channel(self) -> Any:
         if self.closed:

@@ -29,7 +29,7 @@ class Presence:
             stream.close()
 
     def _open(self) -> Stream[v1.InteractResponse]:
-        stream = self._connection.converse("Simulator/Interact", v1.InteractResponse)
+        stream = self._connection.converse("Simulator/Interact", v1.InteractResponse, self._opening.open.session_id)
         stream.exchange(self._opening)
         self._stream = stream
         if self._closed.is_set():

@@ -13,6 +13,7 @@ from isqs._connection import Error
 
 _GREETING = "Listening on "
 _PATIENCE = 10.0
+_FOR_OTHER_SERVERS = ("ISQS_TOKEN", "ISQS_TLS", "ISQS_REQUIRE_TOKEN")
 
 
 def _find_binary(binary: str | os.PathLike[str] | None) -> str:
@@ -53,7 +54,13 @@ class Server(Client):
         with open(log, "wb") as errors:
             # In a session of its own it is spared a Ctrl-C that this program means to survive.
             process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, text=True, start_new_session=True
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                text=True,
+                start_new_session=True,
+                env={name: value for name, value in os.environ.items() if not name.startswith(_FOR_OTHER_SERVERS)},
             )
         self.pid = process.pid
         self._stop = weakref.finalize(self, _stop, process, folder, os.getpid())
@@ -64,7 +71,7 @@ class Server(Client):
                 why = said.read().strip()
             self._stop()
             raise Error(f"cannot start a server: {why or 'it ended at once'}", code="UNAVAILABLE")
-        super().__init__(greeting.removeprefix(_GREETING).strip())
+        super().__init__(greeting.removeprefix(_GREETING).strip(), token="", tls=False)
         # Nobody will start it again.
         self.patience = 0
         self.viewer = process.stdout.readline().split()[-1]
