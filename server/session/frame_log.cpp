@@ -1,6 +1,7 @@
 #include "session/frame_log.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "cognition/state.hpp"
@@ -12,12 +13,13 @@ namespace {
 
 /// How far back a watcher can resume, in events and changes to actions.
 constexpr std::size_t kMaxNews = 4096;
+constexpr std::size_t kMaxViews = 64;
 
 /// The entries of a map by path that are `whole` or in it; all of them if `whole` is empty.
 template <class Map, class Visit>
 void for_each_within(Map& map, const std::string& whole, Visit visit) {
   for (auto entry = map.lower_bound(whole); entry != map.end() && entry->first.starts_with(whole); ++entry) {
-    if (whole.empty() || is_within(entry->first, whole)) visit(entry->first, entry->second);
+    if (whole.empty() || is_within(entry->first, whole)) visit(*entry);
   }
 }
 
@@ -76,7 +78,7 @@ Result<void> FrameLog::check(const Simulation& simulation, const v1::Selection& 
   refresh_structure(simulation);
   for (const std::string& path : selection.paths()) {
     bool found = parts_.contains(path);
-    for_each_within(slots_, path, [&](const std::string&, const Slot&) { found = true; });
+    for_each_within(slots_, path, [&](const NamedSlot&) { found = true; });
     if (found) continue;
     // A variable of a mode that is not in force is known only to the checker.
     const auto checked = check_expression(simulation.program(), {"selection", path}, simulation.added_parts(), role());
@@ -100,28 +102,32 @@ v1::Frame FrameLog::frame(const Simulation& simulation, const v1::Selection& sel
   frame.set_last_event_sequence(last_sequence_);
   if (simulation.stopped()) *frame.mutable_stopped() = to_message(as_seen_by(role(), *simulation.stopped()));
 
+  notice_events(simulation);
   if (!selection.events_only()) {
     refresh_structure(simulation);
-    if (selection.paths().empty()) add_values(simulation, "", selection.qualitative(), after, frame);
-    for (const std::string& path : selection.paths())
-      add_values(simulation, path, selection.qualitative(), after, frame);
-    add_parts(selection, after, frame);
+    add_values(simulation, selection, after, frame);
+    if (parts_read_ > after) add_parts(selection, after, frame);
   }
-
-  if (std::exchange(situation_read_, revision_) != revision_)
-    situation_.update(situation_of(simulation, role()), revision_);
   if (situation_.changed > after) *frame.mutable_situation() = situation_.message;
 
   if (frame.full()) {
     for (const ActionInfo& action : simulation.running_actions()) frame.add_actions()->set_id(action.id);
-  } else {
+  } else if (last_news_ > after) {
     add_news_since(after, frame);
   }
   return frame;
 }
 
+void FrameLog::notice_events(const Simulation& simulation) {
+  if (std::exchange(simulation_revision_, simulation.revision()) == simulation.revision()) return;
+  views_.clear();
+  situation_.update(situation_of(simulation, role()), revision_);
+}
+
 void FrameLog::refresh_structure(const Simulation& simulation) {
   if (std::exchange(structure_version_, simulation.structure_version()) == simulation.structure_version()) return;
+  views_.clear();
+  parts_read_ = revision_;
   for (auto& [path, slot] : slots_) slot.declaration = nullptr;
   std::set<std::string> listed;
   for (const PartInfo& part : parts_seen_by(role(), simulation)) {
@@ -142,21 +148,72 @@ void FrameLog::refresh_structure(const Simulation& simulation) {
   }
 }
 
-void FrameLog::add_values(const Simulation& simulation, const std::string& within, bool qualitative,
-                          std::uint64_t after, v1::Frame& frame) {
-  for_each_within(slots_, within, [&](const std::string& path, Slot& slot) {
-    if (slot.read != revision_) {
-      Reading value = slot.declaration != nullptr ? simulation.read(slot.id, simulation.time()) : Reading{};
-      if (slot.read == 0 || value != slot.value) slot.changed = revision_;
-      slot.value = std::move(value);
-      slot.read = revision_;
+FrameLog::View& FrameLog::view_of(const Simulation& simulation, const v1::Selection& selection) {
+  for (View& view : views_) {
+    if (!std::ranges::equal(view.paths, selection.paths())) continue;
+    if (std::exchange(view.read, revision_) != revision_) read_movers(simulation, view);
+    return view;
+  }
+  if (views_.size() == kMaxViews) views_.clear();
+  View& view = views_.emplace_back(View{.paths = {selection.paths().begin(), selection.paths().end()}});
+  const auto add = [&](NamedSlot& slot) { view.slots.push_back(&slot); };
+  if (view.paths.empty()) for_each_within(slots_, "", add);
+  for (const std::string& path : view.paths) for_each_within(slots_, path, add);
+  std::ranges::stable_partition(view.slots, [](const NamedSlot* slot) { return slot->second.declaration != nullptr; });
+  read_all(simulation, view);
+  return view;
+}
+
+void FrameLog::read_all(const Simulation& simulation, View& view) {
+  std::vector<VariableId> variables;
+  variables.reserve(view.slots.size());
+  for (const NamedSlot* slot : view.slots) {
+    if (slot->second.declaration != nullptr) variables.push_back(slot->second.id);
+  }
+  std::vector<Reading> readings;
+  view.readout.emplace(simulation, variables, readings);
+  readings.resize(view.slots.size());
+  for (std::size_t index = 0; index < readings.size(); ++index)
+    put(view.slots[index]->second, std::move(readings[index]));
+  view.made = view.read = revision_;
+}
+
+void FrameLog::read_movers(const Simulation& simulation, View& view) {
+  if (!view.readout->follow(simulation)) return read_all(simulation, view);
+  for (const Readout::Mover& mover : view.readout->movers()) {
+    Slot& slot = view.slots[mover.variable]->second;
+    if (slot.read == revision_) continue;
+    if (mover.node < 0 || slot.value.numbers.empty() || !std::isfinite(view.readout->number(mover))) {
+      put(slot, simulation.read(slot.id, simulation.time()));
+      continue;
     }
-    if (qualitative) add_quality(simulation, path, slot, after, frame);
+    // Adding zero turns -0 into 0.
+    const double number = view.readout->number(mover) + 0.0;
+    if (std::exchange(slot.value.numbers.front(), number) != number) slot.changed = revision_;
+    slot.read = revision_;
+  }
+}
+
+void FrameLog::put(Slot& slot, Reading value) const {
+  if (slot.read == revision_) return;
+  if (slot.read == 0 || value != slot.value) slot.changed = revision_;
+  slot.value = std::move(value);
+  slot.read = revision_;
+}
+
+void FrameLog::add_values(const Simulation& simulation, const v1::Selection& selection, std::uint64_t after,
+                          v1::Frame& frame) {
+  const View& view = view_of(simulation, selection);
+  const auto add = [&](const NamedSlot* named) {
+    const auto& [path, slot] = *named;
+    if (selection.qualitative()) add_quality(simulation, path, slot, after, frame);
     if (slot.changed <= after) return;
     v1::Value value = slot.declaration != nullptr ? to_message(slot.value, slot.declaration->type) : v1::Value{};
     if (frame.full() && value.kind_case() == v1::Value::KIND_NOT_SET) return;
     (*frame.mutable_values())[path] = std::move(value);
-  });
+  };
+  if (selection.qualitative() || after < view.made) return static_cast<void>(std::ranges::for_each(view.slots, add));
+  for (const Readout::Mover& mover : view.readout->movers()) add(view.slots[mover.variable]);
 }
 
 void FrameLog::add_quality(const Simulation& simulation, const std::string& path, const Slot& slot, std::uint64_t after,

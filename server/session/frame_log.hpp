@@ -10,6 +10,7 @@
 
 #include "actions/sight.hpp"
 #include "isqs/v1/world.pb.h"
+#include "session/readout.hpp"
 
 namespace isqs {
 
@@ -52,6 +53,17 @@ class FrameLog {
     std::uint64_t changed = 0;
   };
 
+  using NamedSlot = std::pair<const std::string, Slot>;
+
+  /// The values of one selection, for as long as only time passes.
+  struct View {
+    std::vector<std::string> paths;
+    std::vector<NamedSlot*> slots;  ///< First those that exist, in the order of the readout.
+    std::optional<Readout> readout;
+    std::uint64_t made = 0;  ///< Since this revision, only its movers have changed.
+    std::uint64_t read = 0;
+  };
+
   template <class Message>
   struct Tracked {
     Message message;
@@ -69,8 +81,12 @@ class FrameLog {
   void revise();
   void remember(ActionId action, const Event* event);
   void refresh_structure(const Simulation& simulation);
-  void add_values(const Simulation& simulation, const std::string& within, bool qualitative, std::uint64_t after,
-                  v1::Frame& frame);
+  void notice_events(const Simulation& simulation);
+  View& view_of(const Simulation& simulation, const v1::Selection& selection);
+  void read_all(const Simulation& simulation, View& view);
+  void read_movers(const Simulation& simulation, View& view);
+  void put(Slot& slot, Reading value) const;
+  void add_values(const Simulation& simulation, const v1::Selection& selection, std::uint64_t after, v1::Frame& frame);
   void add_quality(const Simulation& simulation, const std::string& path, const Slot& slot, std::uint64_t after,
                    v1::Frame& frame);
   void add_parts(const v1::Selection& selection, std::uint64_t after, v1::Frame& frame) const;
@@ -87,12 +103,14 @@ class FrameLog {
   std::deque<News> news_;
 
   std::optional<std::uint64_t> structure_version_;
+  std::optional<std::uint64_t> simulation_revision_;
   std::map<std::string, Slot> slots_;
+  std::vector<View> views_;
   /// Only of the variables for which they have been asked, each with the revision in which it was read.
   std::map<std::string, std::pair<Tracked<v1::QualitativeValue>, std::uint64_t>> qualities_;
   std::map<std::string, Tracked<v1::PartState>> parts_;
   Tracked<v1::Situation> situation_;
-  std::uint64_t situation_read_ = 0;
+  std::uint64_t parts_read_ = 0;
 };
 
 }  // namespace isqs

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actions/commands.hpp"
 #include "session/inspection.hpp"
 #include "session/messages.hpp"
 #include "store/retrace.hpp"
@@ -59,6 +60,13 @@ Result<JournalledWorld> JournalledWorld::fork(const std::string& id, const Role*
     recorder = std::move(*forked);
   }
   return copy(std::move(recorder));
+}
+
+Simulation JournalledWorld::bare_copy() const {
+  Simulation other = simulation_;
+  // What the copy fetches of the past then goes when it does.
+  if (recorder_) recorder_->relieve(other);
+  return other;
 }
 
 JournalledWorld JournalledWorld::copy(std::optional<Recorder> recorder) const {
@@ -246,6 +254,7 @@ Result<void> JournalledWorld::close() { return recorder_ ? recorder_->close(simu
 Result<void> JournalledWorld::journal(JournalEntry entry) {
   Result<void> kept = recorder_ ? recorder_->journal(simulation_, std::move(entry)) : Result<void>{};
   if (kept) eventful_ = false;
+  if (kept && recorder_ && simulation_.commands().heavy()) recorder_->relieve(simulation_);
   return kept;
 }
 

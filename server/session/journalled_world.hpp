@@ -42,6 +42,8 @@ class JournalledWorld {
                                            const ShouldStop& should_stop, const OnAnswer& on_answer);
 
   const Simulation& simulation() const { return simulation_; }
+  /// One to look into the past with.
+  Simulation bare_copy() const;
   double time() const { return simulation_.time(); }
 
   // If one of these fails, nothing has changed.

@@ -106,7 +106,7 @@ Result<void> Session::begin_question(Ticket ticket, const v1::ActRequest& reques
   };
   const Inquiry inquiry{
       .role = roster_.role(request.participant_id()), .should_stop = should_stop, .for_each = on_all_cores};
-  const auto fork = std::make_shared<const Simulation>(world_->simulation());
+  const auto fork = std::make_shared<const Simulation>(world_->bare_copy());
   strand_.post_aside([weak = weak_from_this(), ticket, action, reply, stop, inquiry, fork] {
     if (stop.stop_requested()) return;
     const auto response = std::make_shared<Result<v1::ActResponse>>(respond(*fork, action, inquiry));

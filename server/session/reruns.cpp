@@ -63,6 +63,7 @@ Result<JournalledWorld> JournalledWorld::recovered(const Store& store, Retrace& 
 
   world.retrace_ = nullptr;
   world.recorder_ = Recorder::resume(store, retrace, world.simulation_);
+  world.recorder_->relieve(world.simulation_);
   world.unsaved_ = true;
   world.advances_.assign(retrace.end().advances.begin(), retrace.end().advances.end());
   for (FrameLog& log : world.logs_) log.succeed(fresh_frame_number());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "actions/commands.hpp"
 #include "formats/columns.hpp"
 #include "store/retrace.hpp"
 #include "store/sampler.hpp"
@@ -139,6 +140,23 @@ void Recorder::observe(const Simulation& simulation, std::span<const Event> even
   if (!events.empty()) state.last_settled.reset();
   if (at_tick || acted || !events.empty()) state.add_present_row(simulation);
   for (const Event& event : events) state.writer.add(event);
+}
+
+void Recorder::relieve(const Simulation& simulation) const {
+  // By its number, since a rewind gives the id to another record.
+  const auto archive = [store = Store(state_->writer.database()), record = state_->writer.record()](std::size_t count) {
+    std::vector<Command> commands;
+    auto entries = store.journal_of(record, static_cast<std::int64_t>(count));
+    if (!entries) return commands;
+    commands.reserve(entries->size());
+    for (JournalEntry& entry : *entries) {
+      commands.push_back({.time = entry.time, .runner = std::move(entry.runner), .cancelled = entry.action});
+      if (entry.kind != JournalEntry::Kind::kStatements) continue;
+      commands.back().statements = SourceFile{std::move(entry.source), std::move(entry.text)};
+    }
+    return commands;
+  };
+  simulation.commands().leave_to(archive);
 }
 
 void Recorder::note(const AdvanceMark& mark) { state_->writer.add(mark); }

@@ -48,6 +48,8 @@ class Recorder {
   double approach(Simulation& simulation, double until);
   /// Call it after each of those calls, also one that failed, with all the events that it caused.
   void observe(const Simulation& simulation, std::span<const Event> events);
+  /// Has this simulation, or a copy of it, drop from memory the commands that the journal can give back.
+  void relieve(const Simulation& simulation) const;
   /// It goes with the next commit.
   void note(const AdvanceMark& mark);
 

@@ -31,6 +31,8 @@ class SessionWriter {
   void add(const Event& event) { events_.push_back(event); }
   void add(ValueRow row);
   bool full() const;
+  const std::shared_ptr<Database>& database() const { return database_; }
+  std::int64_t record() const { return session_; }
   std::int64_t journal_size() const { return journal_size_; }
 
   struct Commit {

@@ -155,14 +155,22 @@ Result<ModelSources> Store::sources(std::string_view id) const {
 
 Result<std::vector<JournalEntry>> Store::journal(std::string_view id, std::int64_t limit) const {
   SqlTransaction transaction(*database_, kRead);
+  auto entries = journal_of(number_of(transaction, id), limit);
+  if (auto committed = transaction.commit(); !committed) return committed.error();
+  return entries;
+}
+
+Result<std::vector<JournalEntry>> Store::journal_of(std::int64_t record, std::int64_t limit) const {
+  SqlTransaction transaction(*database_, kRead);
   std::vector<JournalEntry> journal;
   Rows row = transaction.query(
       "SELECT kind, runner, source, text, action, time, stopped, created, role, body, sent, request, fingerprint "
       "FROM journal WHERE session = ? ORDER BY number LIMIT ?",
-      number_of(transaction, id), limit);
+      record, limit);
   while (row.next()) {
     const auto* kind = std::ranges::find(kJournalKinds, row.bytes(0));
-    if (kind == kJournalKinds.end()) return damaged(id, "its journal has an entry of an unknown kind");
+    if (kind == kJournalKinds.end())
+      return damaged(fmt::format("number {}", record), "its journal has an entry of an unknown kind");
     journal.push_back({.kind = static_cast<JournalEntry::Kind>(kind - kJournalKinds.begin()),
                        .runner = row.bytes(1),
                        .source = row.bytes(2),

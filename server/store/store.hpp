@@ -97,6 +97,7 @@ class Store {
   friend class Recorder;
   friend class TokenTable;
   explicit Store(std::shared_ptr<Database> database);
+  Result<std::vector<JournalEntry>> journal_of(std::int64_t record, std::int64_t limit) const;
 
   std::shared_ptr<Database> database_;
   std::int64_t newest_when_claimed_ = 0;
