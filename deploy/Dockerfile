@@ -9,7 +9,9 @@ WORKDIR /src
 COPY cmake/packages.sh cmake/
 RUN bash -c 'source cmake/packages.sh && install_packages "${build_packages[@]}" ca-certificates npm'
 COPY . .
+# These let the build share another cache, whose entries depend on the locale.
 ARG CCACHE_DIR=/var/cache/ccache
+ARG LANG
 RUN --mount=type=cache,target=/var/cache/ccache ./run build && cpack --config build/CPackConfig.cmake
 
 FROM scratch AS package

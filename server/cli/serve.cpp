@@ -12,6 +12,7 @@
 #include "cli/log.hpp"
 #include "cli/protection.hpp"
 #include "cli/settings.hpp"
+#include "formats/text_file.hpp"
 #include "net/address.hpp"
 #include "net/server.hpp"
 
@@ -27,6 +28,19 @@ int cannot_start(const Error& error, const ServeOptions& options) {
   spdlog::set_level(spdlog::level::err);
   spdlog::error("{}", error.message);
   return kExitRefused;
+}
+
+Result<NodeOptions> node_for(const ServeOptions& options) {
+  NodeOptions node = options.node;
+  node.database = options.database;
+  if (node.peers.empty()) return node;
+  if (options.sessions.node.empty())
+    return Error{.message = "a server with `peers` needs a name of its own, in `node`"};
+  if (options.tls_ca.empty()) return node;
+  const Result<SourceFile> authorities = read_text_file(options.tls_ca);
+  if (!authorities) return authorities.error();
+  node.authorities = authorities->text;
+  return node;
 }
 
 Result<int> open_gateway(Server& server, const ServeOptions& options) {
@@ -87,11 +101,14 @@ int serve(const Flags& flags) {
   std::signal(SIGPIPE, SIG_IGN);
   start_log(options.log_level, options.log_format == "json");
 
+  const Result<NodeOptions> node = node_for(options);
+  if (!node) return cannot_start(node.error(), options);
   Result<Store> store = Store::claim(options.database);
   if (!store) return cannot_start(store.error(), options);
   Result<Protection> protection = protection_for(options);
   if (!protection) return cannot_start(protection.error(), options);
-  auto server = Server::start(std::move(*store), options.host, options.port, options.sessions, std::move(*protection));
+  auto server =
+      Server::start(std::move(*store), options.host, options.port, options.sessions, std::move(*protection), *node);
   if (!server) return cannot_start(server.error(), options);
   const Result<int> http_port = open_gateway(**server, options);
   if (!http_port) return cannot_start(http_port.error(), options);

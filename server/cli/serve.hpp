@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "net/limits.hpp"
+#include "net/node_options.hpp"
 #include "session/sessions_options.hpp"
 #include "store/store.hpp"
 
@@ -26,10 +27,12 @@ struct ServeOptions {
   bool require_token = false;
   std::string tls_cert;
   std::string tls_key;
+  std::string tls_ca;
   std::vector<std::string> allowed_hosts;
   std::vector<std::string> allowed_origins;
   ServerLimits limits;
 
+  NodeOptions node;
   std::string log_level = "info";
   std::string log_format = "text";
   bool attached = false;

@@ -117,6 +117,31 @@ Read span(double ServerLimits::* limit) {
   };
 }
 
+/// It goes into sessions' ids, and so into headers and addresses.
+Result<void> check_node_name(const std::string& name) {
+  constexpr std::size_t kLongest = 63;
+  const bool plain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos;
+  if (plain && !name.empty() && name.size() <= kLongest && name.front() != '-') return {};
+  return must_be(
+      fmt::format("a name of up to {} small letters, digits and inner hyphens, not {}", kLongest, quote(name)));
+}
+
+Result<void> read_node(const std::string& given, ServeOptions& options) {
+  options.sessions.node = given;
+  return check_node_name(given);
+}
+
+Result<void> read_peer(const std::string& given, ServeOptions& options) {
+  const std::size_t sign = given.find('=');
+  const std::size_t colon = given.find_last_not_of("0123456789");
+  if (sign == std::string::npos || colon <= sign + 1 || given[colon] != ':' || colon + 1 == given.size() ||
+      given.find_first_of(" /") != std::string::npos || !check_node_name(given.substr(0, sign))) {
+    return must_be("NODE=HOST:PORT, such as b=10.0.0.2:50051, not " + quote(given));
+  }
+  if (options.node.peers.emplace(given.substr(0, sign), given.substr(sign + 1)).second) return {};
+  return Error{.message = fmt::format("has the node `{}` twice", given.substr(0, sign))};
+}
+
 }  // namespace
 
 const std::vector<Setting>& serve_settings() {
@@ -163,6 +188,13 @@ const std::vector<Setting>& serve_settings() {
       {"client-timeout", "TIME", "For a handshake, a request's headers, or the next request (30s)",
        span(&ServerLimits::client_seconds)},
 
+      {"node", "NAME", "This server's name in a cluster, with which its sessions' ids begin", read_node},
+      {"peers", "NODE=HOST:PORT,...", "The nodes of the cluster, with their gRPC ports", read_peer, Kind::kList},
+      {"tls-ca", "FILE", "The authorities of the peers' certificates, in PEM (the system's)",
+       text(&ServeOptions::tls_ca), Kind::kPath},
+
+      {"public-metrics", "", "Give /metrics to those with no token",
+       yes_or_no([](ServeOptions& options) -> auto& { return options.node.public_metrics; }), Kind::kSwitch},
       {"log-level", "LEVEL", "debug, info, warn, error or off (info)",
        one_of(&ServeOptions::log_level, {"debug", "info", "warn", "error", "off"})},
       {"log-format", "FORMAT", "text or json (text)", one_of(&ServeOptions::log_format, {"text", "json"})},

@@ -3,6 +3,7 @@ find_package(OpenSSL 3 REQUIRED)
 isqs_library(net isqs_environment isqs_proto gRPC::grpc++_reflection PRIVATE OpenSSL::SSL)
 # Beast takes twice as long to optimise fully, and only moves bytes.
 set_source_files_properties(gateway.cpp transport.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(vitals.cpp PROPERTIES COMPILE_DEFINITIONS ISQS_VERSION="${PROJECT_VERSION}")
 
 set(viewer ${PROJECT_SOURCE_DIR}/web-viewer)
 find_program(NPM npm REQUIRED)

@@ -287,7 +287,8 @@ class HttpConnection final : public Connection, public std::enable_shared_from_t
     if (arrival_.surplus) return write(refusal(gateway_.listener->refusal()));
     const std::string_view origin = header(head, http::field::origin);
     const std::string_view host = header(head, http::field::host);
-    if (auto ours = gateway_.sites.check(host, origin); !ours) return write(refusal(ours.error()));
+    const bool probe = is_probe({head.target().data(), head.target().size()});
+    if (auto ours = gateway_.sites.check(host, origin); !ours && !probe) return write(refusal(ours.error()));
     if (gateway_.sites.trusts(origin)) trusted_origin_ = origin;
     // It would hold for every port of the name, and a developer's machine has many.
     strict_ = transport_.secure() && !is_loopback(without_port(lower_case(host)));

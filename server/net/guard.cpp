@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "net/secret.hpp"
+#include "net/vitals.hpp"
 #include "session/sessions.hpp"
 
 namespace isqs {
@@ -79,8 +80,11 @@ void hide_other_sessions(Message& response, const JoinToken& token) {
 
 }  // namespace
 
-Guard::Guard(Sessions& sessions, Store store, std::string_view token, const ServerLimits& limits)
+Guard::Guard(Sessions& sessions, Cluster& cluster, Vitals& vitals, Store store, std::string_view token,
+             const ServerLimits& limits)
     : sessions_(sessions),
+      cluster_(cluster),
+      vitals_(vitals),
       token_hash_(token.empty() ? "" : hash_of(token)),
       limits_(limits),
       tokens_(std::move(store), [this](const JoinToken& withdrawn) {
@@ -91,15 +95,19 @@ Result<Caller> Guard::identify(std::string_view authorization, std::string addre
   const std::string_view token = bearer_of(authorization);
   if (is_join_token(token)) {
     if (const auto pass = tokens_.find(token)) return Caller{pass, pass->token.id};
+    vitals_.count_bad_token();
     return Error{Reason::kUnauthenticated, "the join token has expired, has been revoked, or is mistyped"};
   }
   if (!requires_token() || hash_of(token) == token_hash_) return Caller{nullptr, std::move(address)};
+  if (!token.empty()) vitals_.count_bad_token();
   return Error{Reason::kUnauthenticated,
                token.empty() ? "this server needs a token" : "the token is not this server's"};
 }
 
 Job Guard::call(const Method& method, const Caller& caller, const Message& request, Message& response,
                 Method::Done done) {
+  const auto* act = dynamic_cast<const v1::ActRequest*>(&request);
+  done = vitals_.timing(act != nullptr && act->has_cognitive() ? Vitals::kQuestion : method.name, std::move(done));
   const auto refuse = [&](const Error& why) {
     done(why);
     return Job();

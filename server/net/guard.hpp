@@ -13,7 +13,9 @@
 
 namespace isqs {
 
+class Cluster;
 class Sessions;
+class Vitals;
 
 /// A client that has been let in.
 struct Caller {
@@ -27,12 +29,15 @@ struct Caller {
 class Guard {
  public:
   /// With no `token`, a client that has none may do everything.
-  Guard(Sessions& sessions, Store store, std::string_view token, const ServerLimits& limits);
+  Guard(Sessions& sessions, Cluster& cluster, Vitals& vitals, Store store, std::string_view token,
+        const ServerLimits& limits);
 
   Result<void> start() { return tokens_.start(); }
   void stop() { tokens_.stop(); }
 
   Sessions& sessions() const { return sessions_; }
+  Cluster& cluster() const { return cluster_; }
+  Vitals& vitals() const { return vitals_; }
   JoinTokens& tokens() { return tokens_; }
   const ServerLimits& limits() const { return limits_; }
   bool requires_token() const { return !token_hash_.empty(); }
@@ -65,6 +70,8 @@ class Guard {
 
  private:
   Sessions& sessions_;
+  Cluster& cluster_;
+  Vitals& vitals_;
   const std::string token_hash_;
   const ServerLimits limits_;
   JoinTokens tokens_;

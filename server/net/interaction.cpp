@@ -1,5 +1,6 @@
 #include "net/interaction.hpp"
 
+#include "net/vitals.hpp"
 #include "session/messages.hpp"
 #include "session/sessions.hpp"
 
@@ -65,7 +66,8 @@ void Interaction::dispatch(v1::InteractRequest request) {
     case v1::InteractRequest::kAct:
       request.mutable_act()->set_participant_id(participant_);
       if (request.act().has_cognitive()) return ask(std::move(*request.mutable_act()));
-      return session_->act(request.act(), replying(&v1::InteractResponse::mutable_acted));
+      return session_->act(request.act(),
+                           guard_.vitals().timing("Act", replying(&v1::InteractResponse::mutable_acted)));
     case v1::InteractRequest::kCancel:
       request.mutable_cancel()->set_participant_id(participant_);
       return session_->cancel_action(request.cancel(), replying(&v1::InteractResponse::mutable_cancelled));
@@ -80,7 +82,8 @@ void Interaction::ask(v1::ActRequest request) {
   Result<Lease> room = guard_.take_question(session_->identity().id(), *request.mutable_cognitive());
   if (!room) return refuse(room.error());
   question_ = session_->new_ticket();
-  session_->ask(question_, request, holding(std::move(*room), replying(&v1::InteractResponse::mutable_acted)));
+  auto reply = guard_.vitals().timing(Vitals::kQuestion, replying(&v1::InteractResponse::mutable_acted));
+  session_->ask(question_, request, holding(std::move(*room), std::move(reply)));
 }
 
 void Interaction::watch(const v1::WatchRequest& request) {

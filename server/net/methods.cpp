@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "net/cluster.hpp"
 #include "net/guard.hpp"
 #include "net/token_calls.hpp"
 #include "session/sessions.hpp"
@@ -94,6 +95,11 @@ Method making_session(Method method) {
   return method;
 }
 
+void list_sessions(const Call& call, const v1::ListSessionsRequest& request,
+                   const Reply<v1::ListSessionsResponse>& reply) {
+  call.guard.cluster().list(request, reply);
+}
+
 void delete_session(const CallContext& call, const v1::DeleteSessionRequest& request, const Reply<Empty>& reply) {
   call.guard.sessions().remove(
       request, [&tokens = call.guard.tokens(), id = request.session_id(), reply](Result<Empty> removed) {
@@ -127,18 +133,23 @@ Job advance_or_await(const CallContext& call, const std::shared_ptr<Session>& se
   return keep_open(session, keeps_time ? &Session::advance : &Session::await, request, std::move(reply));
 }
 
+std::map<std::string_view, Method> named(std::map<std::string_view, Method> methods) {
+  for (auto& [path, method] : methods) method.name = path.substr(path.find('/') + 1);
+  return methods;
+}
+
 }  // namespace
 
 const Method* find_method(std::string_view name) {
   using enum Audience;
   // A method is closed to join tokens unless it says otherwise. One that is open must name its session in `session_id`,
   // and its role in `role` or `participant_id`.
-  static const std::map<std::string_view, Method> kMethods = {
+  static const std::map<std::string_view, Method> kMethods = named({
       {"Simulator/ListScenarios", method(&Sessions::list_scenarios)},
       {"Simulator/CheckSource", method(&Sessions::check_source)},
       {"Simulator/CreateSession", making_session(method(&Sessions::create))},
       {"Simulator/GetSession", open_to(kGuests, method(&Sessions::get))},
-      {"Simulator/ListSessions", method(&Sessions::list)},
+      {"Simulator/ListSessions", method(list_sessions)},
       {"Simulator/ForkSession", making_session(method(&Sessions::fork))},
       {"Simulator/EndSession", open_to(kInstructors, method(&Sessions::end))},
       {"Simulator/DeleteSession", method(delete_session)},
@@ -166,7 +177,7 @@ const Method* find_method(std::string_view name) {
       {"Tokens/CreateJoinToken", method(create_join_token)},
       {"Tokens/ListJoinTokens", method(list_join_tokens)},
       {"Tokens/RevokeJoinToken", method(revoke_join_token)},
-  };
+  });
   const auto found = kMethods.find(name);
   return found != kMethods.end() ? &found->second : nullptr;
 }

@@ -40,6 +40,7 @@ struct Method {
   /// Gives what to do if the client goes away first, which may be nothing.
   std::function<Job(const CallContext&, const Message& request, Message& response, Done done)> begin;
   Audience audience = Audience::kOwner;
+  std::string_view name;  ///< Without its service's.
 };
 
 /// `name` is such as `Simulator/Act`. Null if there is none of that name.

@@ -11,6 +11,7 @@
 #include "net/methods.hpp"
 #include "net/sites.hpp"
 #include "net/viewer_files.hpp"
+#include "net/vitals.hpp"
 #include "session/messages.hpp"
 #include "session/sessions.hpp"
 
@@ -21,6 +22,9 @@ using Respond = std::function<void(HttpResponse)>;
 
 constexpr std::string_view kServicePath = "/isqs.v1.";
 constexpr std::string_view kPicturePage = "/schematic.svg";
+constexpr std::string_view kAlivePath = "/healthz";
+constexpr std::string_view kReadyPath = "/readyz";
+constexpr std::string_view kMetricsPath = "/metrics";
 constexpr std::string_view kJson = "application/json";
 constexpr std::string_view kBinary = "application/proto";
 constexpr std::string_view kHtml = "text/html; charset=utf-8";
@@ -168,7 +172,20 @@ void show(const Page& page, Guard& guard, const HttpRequest& request, const Resp
              .respond = holding(std::move(*opened), respond)});
 }
 
-/// These alone need no token, since they hold the page that asks for one.
+HttpResponse probe(const Vitals& vitals, std::string_view path) {
+  const Result<void> well = path == kReadyPath ? vitals.readiness() : Result<void>{};
+  return well ? response_of("text/plain; charset=utf-8", "ok\n") : refusal(well.error());
+}
+
+HttpResponse metrics(const Guard& guard, const Result<Caller>& caller) {
+  if (!guard.vitals().is_public()) {
+    if (!caller) return refusal(caller.error());
+    if (caller->pass) return refusal({Reason::kNotAllowed, "metrics need the server's token"});
+  }
+  return response_of("text/plain; version=0.0.4; charset=utf-8", guard.vitals().metrics(guard.sessions().census()));
+}
+
+/// These need no token, since they hold the page that asks for one.
 HttpResponse viewer_file(std::string_view path) {
   struct Kind {
     std::string_view ending;
@@ -205,6 +222,11 @@ HttpResponse refusal(const Error& error, unsigned status) {
   return response;
 }
 
+bool is_probe(std::string_view target) {
+  const std::string_view path = target.substr(0, target.find('?'));
+  return path == kAlivePath || path == kReadyPath;
+}
+
 Job route(Guard& guard, const HttpRequest& request, const Respond& respond) {
   const std::string_view path = request.path();
   if (path.starts_with(kServicePath)) return call(guard, path.substr(kServicePath.size()), request, respond);
@@ -213,6 +235,10 @@ Job route(Guard& guard, const HttpRequest& request, const Respond& respond) {
     respond(refusal({.message = "the path must begin with a slash"}));
   } else if (request.method != "GET" && request.method != "HEAD") {
     respond(wrong_method("GET, HEAD"));
+  } else if (is_probe(path)) {
+    respond(probe(guard.vitals(), path));
+  } else if (path == kMetricsPath) {
+    respond(metrics(guard, request.caller));
   } else if (page != kPages.end()) {
     show(*page, guard, request, respond);
   } else {

@@ -29,6 +29,9 @@ struct HttpResponse {
 /// Where a WebSocket is opened.
 inline constexpr std::string_view kInteractPath = "/isqs.v1.Simulator/Interact";
 
+/// Whether a target asks only how the server is. That needs no token, and may come by any name.
+bool is_probe(std::string_view target);
+
 /// With the status that its reason suggests, unless one is given.
 HttpResponse refusal(const Error& error, unsigned status = 0);
 

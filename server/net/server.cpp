@@ -13,6 +13,7 @@
 #include "isqs/v1/simulator.grpc.pb.h"
 #include "isqs/v1/tokens.grpc.pb.h"
 #include "net/address.hpp"
+#include "net/cluster.hpp"
 #include "net/environment_service.hpp"
 #include "net/gateway.hpp"
 #include "net/grpc_guard.hpp"
@@ -20,6 +21,7 @@
 #include "net/methods.hpp"
 #include "net/status.hpp"
 #include "net/streams.hpp"
+#include "net/vitals.hpp"
 #include "session/sessions.hpp"
 
 namespace isqs {
@@ -204,10 +206,12 @@ void log_for_grpc(gpr_log_func_args* record) {
 }  // namespace
 
 struct Server::State {
-  State(Store store, const SessionsOptions& options, Protection terms, Sites known)
+  State(Store store, const SessionsOptions& options, Protection terms, Sites known, const NodeOptions& node)
       : protection(std::move(terms)),
         sites(std::move(known)),
-        guard(sessions, store, protection.token, protection.limits),
+        vitals(node),
+        cluster(sessions, options.node, node, protection),
+        guard(sessions, cluster, vitals, store, protection.token, protection.limits),
         sessions(store, options),
         service(guard),
         tokens(guard),
@@ -217,6 +221,8 @@ struct Server::State {
 
   const Protection protection;
   const Sites sites;
+  Vitals vitals;
+  Cluster cluster;
   Guard guard;
   std::unique_ptr<Gateway> gateway;
   Sessions sessions;
@@ -257,7 +263,8 @@ Result<void> Server::State::serve() {
 }
 
 Result<std::unique_ptr<Server>> Server::start(Store store, const std::string& host, int port,
-                                              const SessionsOptions& sessions, Protection protection) {
+                                              const SessionsOptions& sessions, Protection protection,
+                                              const NodeOptions& node) {
   if (host.empty()) return Error{Reason::kInvalidArgument, "the host to listen on is empty"};
   if (protection.token.empty() && !is_loopback(host)) {
     return Error{Reason::kInvalidArgument, "a server that listens beyond loopback needs a token"};
@@ -273,7 +280,7 @@ Result<std::unique_ptr<Server>> Server::start(Store store, const std::string& ho
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
-  auto state = std::make_unique<State>(std::move(store), sessions, std::move(protection), std::move(*sites));
+  auto state = std::make_unique<State>(std::move(store), sessions, std::move(protection), std::move(*sites), node);
   if (auto taken = state->sessions.take_up_stored(); !taken) return taken.error();
   state->listener = std::move(*listener);
   state->address = join_address(host, state->listener->port());
@@ -285,6 +292,8 @@ Server::Server(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Server::~Server() {
   state_->served.server->GetHealthCheckService()->Shutdown();
+  state_->vitals.stop();
+  state_->cluster.stop();
   state_->guard.stop();
   state_->environments.shut_down();
   state_->sessions.shut_down();

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "net/node_options.hpp"
 #include "net/protection.hpp"
 #include "session/sessions_options.hpp"
 #include "store/store.hpp"
@@ -14,7 +15,8 @@ class Server {
  public:
   /// Port 0 takes any free one. It fails if the address cannot be listened on.
   static Result<std::unique_ptr<Server>> start(Store store, const std::string& host, int port,
-                                               const SessionsOptions& sessions, Protection protection);
+                                               const SessionsOptions& sessions, Protection protection,
+                                               const NodeOptions& node);
   /// Stores every session for the next server, and tells the clients that are still there.
   ~Server();
 

@@ -17,8 +17,6 @@ namespace {
 
 using google::protobuf::util::TimeUtil;
 
-constexpr int kUsualPage = 100;
-constexpr int kLargestPage = 1000;
 constexpr std::string_view kTokenPrefix = "after/";
 
 Error shutting_down() { return {Reason::kShuttingDown, "the server is shutting down"}; }
@@ -138,7 +136,14 @@ Result<v1::Session> Sessions::stored(const std::string& id) const {
   if (session) return to_message(*session);
   // The store's own message may name its file, which is no business of a client's.
   if (session.error().reason != Reason::kSessionNotFound) return session.error();
-  return Error{Reason::kSessionNotFound, "there is no session " + quote(id)};
+  const std::size_t hyphen = id.rfind('-');
+  if (options_.node.empty() || hyphen == std::string::npos || id.substr(0, hyphen) == options_.node) {
+    return Error{Reason::kSessionNotFound, "there is no session " + quote(id)};
+  }
+  return Error{Reason::kSessionNotFound,
+               fmt::format("there is no session {} on the node {}. To reach another node, a call must have the "
+                           "session's id in the header `isqs-session`",
+                           quote(id), options_.node)};
 }
 
 Result<std::shared_ptr<Session>> Sessions::find(const std::string& id) {
@@ -231,7 +236,7 @@ void Sessions::get(const v1::GetSessionRequest& request, Reply<v1::Session> repl
 
 /// Running sessions are given only by their identity.
 Result<v1::ListSessionsResponse> Sessions::page(const v1::ListSessionsRequest& request) {
-  const Result<int> size = page_size(request.page_size(), kUsualPage, kLargestPage);
+  const Result<int> size = page_size(request.page_size(), kUsualSessionPage, kLargestSessionPage);
   if (!size) return size.error();
   if (!request.page_token().empty() && !request.page_token().starts_with(kTokenPrefix)) {
     return Error{Reason::kInvalidArgument, "the page_token is not one that this call gave"};

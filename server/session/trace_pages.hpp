@@ -5,6 +5,9 @@
 
 namespace isqs {
 
+inline constexpr int kUsualSessionPage = 100;
+inline constexpr int kLargestSessionPage = 1000;
+
 /// The page size that a client asked for, within its bounds.
 Result<int> page_size(int asked, int usual, int most);
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import ssl
 import subprocess
 import time
 import urllib.error
@@ -24,9 +25,12 @@ def eventually(probe: Callable[[], T]) -> T:
     return found
 
 
-def fetch(url: str, headers: Mapping[str, str] = {}, body: bytes | None = None) -> tuple[int, str]:
+def fetch(
+    url: str, headers: Mapping[str, str] = {}, body: bytes | None = None, authority: Path | None = None
+) -> tuple[int, str]:
     """The status and the body. Status 0 means that nothing answered."""
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    trusting = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=authority) if authority else None)
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}), trusting)
     try:
         with direct.open(urllib.request.Request(url, body, dict(headers)), timeout=PATIENCE) as response:
             return response.status, response.read().decode()

@@ -9,6 +9,8 @@ import pytest
 from models import BINARY, ROOT
 from servers import PATIENCE, Served
 
+import isqs
+
 
 def test_a_flag_comes_before_the_environment_and_that_before_the_file(tmp_path: Path) -> None:
     (tmp_path / "isqs.conf").write_text("port = 0\ndb = file.db\n")
@@ -47,6 +49,15 @@ def test_a_file_is_read_as_people_save_it(tmp_path: Path, encoding: str) -> None
         ([], {}, "port = # none", "isqs.conf:1: the value is missing"),
         ([], {}, 'db = "a.db', "isqs.conf:1: the closing quote is missing"),
         ([], {}, "port = 0\nport = 0", "isqs.conf:2: `port` is set twice"),
+        (["--node", "Room 1"], {}, "", "--node must be a name of up to 63 small letters"),
+        (["--node", "a", "--peers", "b=127.0.0.1"], {}, "", "--peers must be NODE=HOST:PORT"),
+        (
+            ["--node", "a"],
+            {},
+            "peers = b=127.0.0.1:1\npeers = b=127.0.0.1:2",
+            "isqs.conf:2: peers has the node `b` twice",
+        ),
+        ([], {"ISQS_PEERS": "b=127.0.0.1:1"}, "", "needs a name of its own, in `node`"),
         (["--config", "absent.conf"], {}, "", "cannot read absent.conf: No such file"),
     ],
 )
@@ -61,6 +72,15 @@ def test_a_mistake_is_named_with_its_place(
     assert done.returncode == 2
     assert message in done.stderr
     assert not list(tmp_path.glob("*.db"))
+
+
+def test_a_programs_own_server_does_not_take_anothers_settings(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("ISQS_CONFIG", "absent.conf")
+    monkeypatch.setenv("ISQS_MAX_SESSIONS", "1")
+    with isqs.serve() as server:
+        server.create("tank")
+        with pytest.raises(isqs.Error, match="max-sessions"):
+            server.create("tank")
 
 
 def test_the_operators_page_lists_every_setting() -> None:

@@ -56,12 +56,13 @@ Session Client::join(const std::string& session_id, const JoinOptions& options) 
   return {connection_, session_id, options};
 }
 
-std::vector<v1::Session> Client::sessions() const {
+std::vector<v1::Session> Client::sessions(std::set<std::string>* unreachable) const {
   std::vector<v1::Session> sessions;
   v1::ListSessionsRequest request;
   do {
     const v1::ListSessionsResponse page = connection_->call(&Stub::ListSessions, request);
     sessions.insert(sessions.end(), page.sessions().begin(), page.sessions().end());
+    if (unreachable != nullptr) unreachable->insert(page.unreachable().begin(), page.unreachable().end());
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
   return sessions;

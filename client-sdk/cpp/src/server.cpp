@@ -27,12 +27,12 @@ Error cannot_start(const std::string& why) {
 
 std::string explain(int code) { return std::generic_category().message(code); }
 
-/// The variables about tokens and TLS are meant for other servers.
+/// The settings in this program's environment are meant for other servers, unless they are limits.
 std::vector<char*> environment() {
   std::vector<char*> kept;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (!text.starts_with("ISQS_TOKEN") && !text.starts_with("ISQS_TLS") && !text.starts_with("ISQS_REQUIRE_TOKEN")) {
+    if (!text.starts_with("ISQS_") || text.starts_with("ISQS_MAX_")) {
       kept.push_back(*entry);
     }
   }

@@ -15,7 +15,7 @@ import { SessionList, useSessions } from "./session_list";
 export function HomePage() {
   const [scenarios, setScenarios] = useState<Scenario[]>();
   const [failure, setFailure] = useState<unknown>();
-  const [sessions, reread] = useSessions();
+  const { sessions, unreachable, reread } = useSessions();
   usePageTitle("Exercises");
   useEffect(() => void call("listScenarios", {}).then((list) => setScenarios(list.scenarios), setFailure), []);
   if (!scenarios) return <Interlude heading="Loading the exercises" failure={failure} />;
@@ -45,6 +45,11 @@ export function HomePage() {
       <main>
         <h1>Maintenance training on a live plant</h1>
         <p class="lead">Practise alone, or start a class and send each trainee a link.</p>
+        {unreachable.map((node) => (
+          <p key={node} role="status">
+            The server {node} is not answering, so its sessions are not listed.
+          </p>
+        ))}
         {list("Running now", Session_State.RUNNING)}
         <h2>Exercises</h2>
         <div class="cards">

@@ -1,7 +1,7 @@
 import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { Trash2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { Session_State, type Session } from "#proto/simulator";
+import { Session_State, type ListSessionsResponse, type Session } from "#proto/simulator";
 import type { Scenario } from "#proto/station";
 import { SessionFileLink } from "../access/server_files";
 import { clockTime } from "../plant/quantities";
@@ -16,12 +16,12 @@ const refreshMs = 3000;
 const firstShown = 6;
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** The server's sessions, newest first, without abandoned branches; and a way to read them again. */
-export function useSessions(): [Session[], () => void] {
-  const [sessions, setSessions] = useState<Session[]>([]);
+/** The sessions, newest first, without abandoned branches; the nodes that did not list theirs; and a way to ask again. */
+export function useSessions(): { sessions: Session[]; unreachable: string[]; reread: () => void } {
+  const [pages, setPages] = useState<ListSessionsResponse[]>([]);
   const read = () =>
     void allPages((pageToken) => call("listSessions", { pageToken, pageSize: 1000 })).then(
-      (pages) => setSessions(pages.flatMap((page) => page.sessions.filter(({ branchOf }) => !branchOf)).reverse()),
+      setPages,
       () => undefined,
     );
   useEffect(() => {
@@ -29,7 +29,11 @@ export function useSessions(): [Session[], () => void] {
     const timer = setInterval(() => document.hidden || read(), refreshMs);
     return () => clearInterval(timer);
   }, []);
-  return [sessions, read];
+  return {
+    sessions: pages.flatMap((page) => page.sessions.filter(({ branchOf }) => !branchOf)).reverse(),
+    unreachable: [...new Set(pages.flatMap((page) => page.unreachable))],
+    reread: read,
+  };
 }
 
 interface Props {

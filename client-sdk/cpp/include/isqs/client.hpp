@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <stop_token>
 #include <string>
@@ -243,7 +244,8 @@ class Client {
   /// Its holders' open calls end, and they leave the session.
   void revoke_join_token(const std::string& session_id, const std::string& id) const;
 
-  std::vector<v1::Session> sessions() const;
+  /// Oldest first. `unreachable` gets the nodes of a cluster that did not answer, and whose sessions are missing.
+  std::vector<v1::Session> sessions(std::set<std::string>* unreachable = nullptr) const;
   /// Stops a session for good, and keeps its trace.
   void end(const std::string& session_id) const;
   /// Ends a session, and erases its trace.

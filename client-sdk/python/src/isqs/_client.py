@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import TypeVar
@@ -138,11 +139,14 @@ class Client:
         )
 
     def sessions(self) -> list[v1.Session]:
+        """Oldest first. It warns if some are missing, because a node of a cluster did not answer."""
         request = v1.ListSessionsRequest(page_size=1000)
         sessions: list[v1.Session] = []
         while True:
             page = self.connection.call("ListSessions", request, v1.ListSessionsResponse)
             sessions += page.sessions
+            for node in page.unreachable:
+                warnings.warn(f"the node {node} did not answer, so its sessions are not listed", stacklevel=2)
             request.page_token = page.next_page_token
             if not request.page_token:
                 return sessions

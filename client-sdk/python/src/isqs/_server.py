@@ -13,7 +13,11 @@ from isqs._connection import Error
 
 _GREETING = "Listening on "
 _PATIENCE = 10.0
-_FOR_OTHER_SERVERS = ("ISQS_TOKEN", "ISQS_TLS", "ISQS_REQUIRE_TOKEN")
+
+
+def _environment() -> dict[str, str]:
+    """The settings in this program's are meant for other servers, unless they are limits."""
+    return {name: text for name, text in os.environ.items() if not name.startswith("ISQS_") or "_MAX_" in name}
 
 
 def _find_binary(binary: str | os.PathLike[str] | None) -> str:
@@ -60,7 +64,7 @@ class Server(Client):
                 stderr=errors,
                 text=True,
                 start_new_session=True,
-                env={name: value for name, value in os.environ.items() if not name.startswith(_FOR_OTHER_SERVERS)},
+                env=_environment(),
             )
         self.pid = process.pid
         self._stop = weakref.finalize(self, _stop, process, folder, os.getpid())
