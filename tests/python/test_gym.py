@@ -286,6 +286,8 @@ def test_a_senseless_request_is_explained_and_changes_nothing(server: isqs.Serve
             worlds.step([0, -1])
         with pytest.raises(isqs.Error, match="infinity"):
             worlds.step(controls=[[1.0], [math.inf]])
+        with pytest.raises(ValueError, match="needs an action"):
+            envs.step(None)
         with pytest.raises(ValueError, match="each of 2 worlds"):
             worlds.step([0])
         after = worlds.step(controls=[[3], [1]])

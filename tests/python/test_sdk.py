@@ -27,6 +27,18 @@ def test_a_trace_is_the_solution_as_arrays(server: isqs.Server) -> None:
     assert list(trace) == ["level", "depth"]
 
 
+def test_names_may_come_in_a_list(server: isqs.Server) -> None:
+    basin = server.create(BASIN, settings={"tap": 1})
+    basin.advance(1)
+    assert list(basin.trace(["level", "depth"])) == ["level", "depth"]
+    assert [reading.value.number for reading in basin.sense(["tap", "2 * tap"], "time")] == [1, 2, 1]
+
+
+def test_waiting_for_seconds_points_to_advance(server: isqs.Server) -> None:
+    with pytest.raises(TypeError, match="advance"):
+        server.create(BASIN).wait(5)  # type: ignore[arg-type]
+
+
 def test_values_of_every_kind_go_there_and_back(server: isqs.Server) -> None:
     basin = server.create(BASIN, settings={"lean": [3, 4], "lid": np.True_})
     assert basin.read("norm(lean)") == 5 and basin.holds("lid")

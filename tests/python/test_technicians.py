@@ -37,3 +37,20 @@ def test_two_technicians_change_the_seal_though_a_valve_is_shut_behind_their_bac
     station.advance(900)
     assert [event.name for event in station.events() if event.kind == "finish"] == ["passed"]
     assert station.holds("suction.opening > 0.9 and not seal.worn")
+
+
+def test_bob_does_not_know_that_the_pump_is_empty_unless_he_sees_it(server: isqs.Server) -> None:
+    station = server.create("seal_crew", settings={"bob.sight_range": "1 cm"})
+    station.execute("order ann { electrical_side() }")
+    assert station.advance_until("proved", within=300) is not None
+    assert station.advance_until("pump.opened", within=30) is None
+
+
+def test_an_order_may_be_put_in_other_words(server: isqs.Server) -> None:
+    station = server.create("seal_crew")
+    for order, statements in {
+        "Bob, go over to the drain valve and turn it on": "walk_to(drain); open_valve(drain)",
+        "slowly shut off the vent valve": "close_valve(vent, slowly)",
+        "turn towards Ann and look at her for 5 seconds": "turn_to(ann); look_at(ann, 5 s)",
+    }.items():
+        assert station.instruct(order).statements == f"order bob {{ {statements} }}"

@@ -12,7 +12,7 @@ from isqs._connection import Connection, Error
 from isqs._models import Model, session_request
 from isqs._session import Session
 from isqs._trace import Trace, read_events, read_trace
-from isqs._values import Argument, as_list
+from isqs._values import Argument, as_list, flattened
 
 _Self = TypeVar("_Self", bound="Client")
 
@@ -109,9 +109,9 @@ class Client:
         """Of a session that runs or has ended, as that role or else the session's own sees it."""
         return read_events(self.connection, session_id, after_sequence, role)
 
-    def trace(self, session_id: str, *variables: str, role: str = "") -> Trace:
+    def trace(self, session_id: str, *variables: str | Sequence[str], role: str = "") -> Trace:
         """Likewise."""
-        return read_trace(self.connection, session_id, variables, role)
+        return read_trace(self.connection, session_id, flattened(variables), role)
 
 
 def connect(address: str = "127.0.0.1:50051") -> Client:

@@ -15,7 +15,7 @@ from isqs import v1
 from isqs._connection import Error, Reply
 from isqs._presence import Presence
 from isqs._trace import Trace
-from isqs._values import Argument, Reading, as_list, from_message, to_message
+from isqs._values import Argument, Reading, as_list, flattened, from_message, to_message
 from isqs._watch import Watch
 
 if TYPE_CHECKING:
@@ -143,6 +143,8 @@ class Session:
 
     def wait(self, action: v1.Action) -> v1.Action:
         """Waits for it to end, however it ends, while something else makes time pass."""
+        if not isinstance(action, v1.Action):
+            raise TypeError(f"`wait` takes an action, not {action!r}; `advance(seconds)` lets time pass")
         return self._call("WaitAction", v1.WaitActionRequest(action_id=action.id), v1.Action)
 
     def finish(self, action: v1.Action, within: float = 3600) -> v1.Action:
@@ -176,9 +178,9 @@ class Session:
             raise Error(f"{condition} is not a Bool, or does not exist now", "INVALID_ARGUMENT", "INVALID_ARGUMENT")
         return value
 
-    def sense(self, *expressions: str) -> list[v1.Reading]:
+    def sense(self, *expressions: str | Sequence[str]) -> list[v1.Reading]:
         """All at one instant, with their units."""
-        return list(self.act(v1.ActRequest(sensory=v1.SensoryAction(expressions=expressions))).readings)
+        return list(self.act(v1.ActRequest(sensory=v1.SensoryAction(expressions=flattened(expressions)))).readings)
 
     def ask(self, question: str | v1.CognitiveAction) -> v1.Answer:
         """Any question, as it is typed at the shell or as a message. The answer's `text` is in English."""
@@ -191,11 +193,11 @@ class Session:
         return self.ask(v1.CognitiveAction(what_if=trials)).what_if
 
     def watch(
-        self, *paths: str, conditions: Sequence[str] = (), frame_rate: float | None = None, after_frame: int = 0
+        self, *paths: str | Sequence[str], conditions: Sequence[str] = (), frame_rate: float | None = None, after_frame: int = 0
     ) -> Watch:
         """Frames of those variables and parts, or of everything."""
         request = v1.WatchRequest(
-            selection=v1.Selection(paths=paths),
+            selection=v1.Selection(paths=flattened(paths)),
             conditions=[v1.Condition(expression=condition) for condition in as_list(conditions)],
             frame_rate=frame_rate,
             after_frame=after_frame,
@@ -209,7 +211,7 @@ class Session:
     def events(self, after_sequence: int = 0) -> list[v1.Event]:
         return self.client.events(self.id, after_sequence=after_sequence, role=self.participant.role)
 
-    def trace(self, *variables: str) -> Trace:
+    def trace(self, *variables: str | Sequence[str]) -> Trace:
         """Of those that are sampled: inputs, faults, sensors, states and what `record` names. All, unless named."""
         return self.client.trace(self.id, *variables, role=self.participant.role)
 

@@ -62,3 +62,8 @@ def to_setting(value: Argument) -> str:
 def as_list(texts: Sequence[str]) -> list[str]:
     """A string is a sequence of strings too, and would be taken letter by letter."""
     return [texts] if isinstance(texts, str) else list(texts)
+
+
+def flattened(arguments: Sequence[str | Sequence[str]]) -> list[str]:
+    """Texts that were given one by one, or in a list."""
+    return [text for argument in arguments for text in as_list(argument)]

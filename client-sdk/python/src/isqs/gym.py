@@ -72,6 +72,8 @@ class _Interface:
 
     def _split(self, action: Any) -> tuple[Any, Any]:
         """The moves and the controls."""
+        if action is None:
+            raise ValueError("a step needs an action, not None")
         if not self.controls:
             return action, None
         return (action["move"], action["controls"]) if self.moves else (None, action)
