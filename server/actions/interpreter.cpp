@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "world/choices.hpp"
 #include "world/history.hpp"
 #include "world/settle.hpp"
 
@@ -194,7 +195,8 @@ Outcome Interpreter::choice(const Statement& statement, Step& step, Context cont
       return fail(
           {Reason::kOutOfRange, located(statement.location, "every weight is zero, so there is nothing to choose")});
     }
-    step.next = std::ranges::upper_bound(sums, draw_random(world_) * sums.back()) - sums.begin();
+    const double drawn = draw_between(world_, context.frame.self, "choose", 0, 1) * sums.back();
+    step.next = std::min(std::ranges::upper_bound(sums, drawn), std::ranges::find(sums, sums.back())) - sums.begin();
   }
   step.phase = 1;
   return step.next < statement.blocks.size() ? inner_block(statement.blocks[step.next], step, context) : Outcome::kDone;

@@ -8,6 +8,7 @@
 #include "actions/commands.hpp"
 #include "actions/interpreter.hpp"
 #include "language/survey.hpp"
+#include "world/choices.hpp"
 #include "world/controls.hpp"
 #include "world/describe.hpp"
 #include "world/islands.hpp"
@@ -195,12 +196,16 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   world.unharmed = unharmed;
   world.tolerance = options.tolerance;
   world.agenda.random = options.seed;
+  const Result<std::shared_ptr<const Choices>> choices = choices_of(options.settings, options.record_draws);
+  if (!choices) return choices.error();
+  world.choices = *choices;
   state->options = options;
   state->on_edit = std::exchange(state->options.on_edit, nullptr);
   try {
     const Budget budget(world);
     std::vector<Override> settings;
     for (const auto& [name, value] : options.settings) {
+      if (names_choice(name)) continue;
       const Result<std::shared_ptr<const Script>> script = check_setting(world.program, name, value);
       if (!script) return script.error();
       settings.push_back(setting_of(world, *script));

@@ -116,7 +116,8 @@ class MemberChecker {
                                                   .location = syntax.location,
                                                   .doc = syntax.doc,
                                                   .name = {std::string(syntax.declared.name.text)},
-                                                  .text = std::string(syntax.target.text)});
+                                                  .text = std::string(syntax.target.text),
+                                                  .optional = syntax.optional});
     Scope scope = member_scope(checker_, body_, loops_);
     const bool sound = attempt([&] { check_head(scope, syntax, place, *member); });
     check_contents(scope, syntax, place, *member);
@@ -125,7 +126,10 @@ class MemberChecker {
 
   void check_head(Scope& scope, const MemberSyntax& syntax, const Place& place, Member& member) const {
     if (syntax.condition) member.condition = check_condition(scope, *syntax.condition);
-    if (syntax.declared.value) member.value = check_duration(scope, *syntax.declared.value);
+    if (syntax.declared.value) {
+      const Override draws(scope.random_allowed, true);
+      member.value = check_duration(scope, *syntax.declared.value);
+    }
     switch (syntax.kind) {
       case Kind::kEquation:
       case Kind::kInitial:

@@ -162,6 +162,38 @@ ExpressionPtr check_negation(Scope& scope, const Term& term) {
   return operation(term, std::move(type), {operand});
 }
 
+ExpressionPtr open_choice(const Term& term, Type type, std::vector<ExpressionPtr> operands) {
+  auto choice = make_expression(Kind::kOperator, term.location, std::move(type), std::move(operands));
+  choice->op = term.op;
+  choice->name = term.text;
+  choice->number = term.number;
+  choice->variability = std::max(choice->variability, Variability::kParameter);
+  return choice;
+}
+
+ExpressionPtr check_open(Scope& scope, const Term& term, const Type* expected) {
+  if (!scope.random_allowed) {
+    throw Mistake(term.location, "a range can stand for a value only in statements, start values, `after` and `every`",
+                  "Name it with a parameter, as in `parameter delay = 1..2 s`.");
+  }
+  ExpressionPtr low = check_term(scope, term.operands[0]);
+  ExpressionPtr high = check_term(scope, term.operands[1]);
+  expect_scalar(*low, "the start of a range");
+  expect_scalar(*high, "the end of a range");
+  Type type = unify(scope, low, high, term.location, "this range goes from {} to {}");
+  const std::optional<double> least = constant_number(*low);
+  const std::optional<double> most = constant_number(*high);
+  if (least && most && *least > *most)
+    throw Mistake(term.location, "this range is empty", "Write the lower bound first.");
+  type.kind = Type::Kind::kNumber;
+  if (expected != nullptr && expected->kind == Type::Kind::kInt) {
+    type = plain_type(Type::Kind::kInt);
+    low = convert(scope, low, type, "the start of a range");
+    high = convert(scope, high, type, "the end of a range");
+  }
+  return open_choice(term, std::move(type), {low, high});
+}
+
 ExpressionPtr check_operator(Scope& scope, const Term& term, const Type* expected) {
   switch (term.op) {
     case Operator::kNegate:
@@ -181,6 +213,10 @@ ExpressionPtr check_operator(Scope& scope, const Term& term, const Type* expecte
       return check_logic(scope, term);
     case Operator::kIf:
       return check_choice(scope, term, expected);
+    case Operator::kOpen:
+      return check_open(scope, term, expected);
+    case Operator::kPause:
+      return open_choice(term, number_type(kTime), {});
     default:
       return check_comparison(scope, term);
   }

@@ -165,6 +165,12 @@ bool Cursor::close_brace(Location opening) {
   return false;
 }
 
+std::string Cursor::name_choice(std::string_view word) {
+  const std::string name = fmt::format("{}{}{}", locality_.name, locality_.name.empty() ? "" : ".", word);
+  const int count = ++locality_.choices[name];
+  return count == 1 ? name : name + std::to_string(count);
+}
+
 Mistake not_supported(Location location, std::string_view form) {
   return {location, fmt::format("{} is not supported yet", form), "It is set aside for a later version of isqs."};
 }

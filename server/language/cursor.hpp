@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -93,6 +94,15 @@ class Cursor {
     return close_brace(opening) && sound;
   }
 
+  /// The mode, action or sub-part whose text this is, and how many open choices of each name it has had.
+  struct Locality {
+    std::string_view name;
+    std::map<std::string, int> choices;
+  };
+  [[nodiscard]] Override<Locality> within(std::string_view name) { return {locality_, {name}}; }
+  /// A name for the next open choice, such as `Request.after2`, which edits elsewhere in the text leave alone.
+  std::string name_choice(std::string_view word);
+
   Diagnostics& diagnostics() { return diagnostics_; }
   /// Names that skipped text may have declared. Their absence is no new mistake.
   const std::unordered_set<std::string_view>& lost_names() const { return lost_names_; }
@@ -113,6 +123,7 @@ class Cursor {
   int depth_ = 0;
   std::size_t unclosed_at_ = 0;
   std::unordered_set<std::string_view> lost_names_;
+  Locality locality_;
 };
 
 inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {

@@ -135,6 +135,7 @@ class Declarer {
                                                     .location = syntax.location,
                                                     .doc = syntax.doc,
                                                     .name = {std::string(declared.name.text)},
+                                                    .optional = syntax.optional,
                                                     .resource = syntax.resource}),
                     &syntax, &body_, loops_, branches_, in_mode_});
     checker_.declarations.emplace(&syntax, &declaration);

@@ -71,9 +71,10 @@ Term parse_chain(Cursor& cursor, std::string_view symbol, Operator op, Term (*pa
 
 /// An expression, or `path = expression`.
 Term parse_argument(Cursor& cursor) {
-  Term term = parse_expression(cursor);
+  Term term = parse_value(cursor, "value");
   if (!cursor.take("=")) return term;
-  Term named = binary(Operator::kEqual, std::move(term), parse_expression(cursor));
+  const std::string_view word = term.word.text;
+  Term named = binary(Operator::kEqual, std::move(term), parse_value(cursor, word));
   named.kind = Term::Kind::kNamed;
   return named;
 }
@@ -126,7 +127,7 @@ Term parse_primary(Cursor& cursor) {
     term = {.kind = Term::Kind::kBool, .number = cursor.advance().text == "true" ? 1.0 : 0.0};
   } else if (cursor.take_on_any_line("(")) {
     const auto bracket = cursor.bracketed();
-    term = cursor.in_formula() ? parse_formula(cursor) : parse_expression(cursor);
+    term = cursor.in_formula() ? parse_formula(cursor) : parse_value(cursor, "value");
     cursor.expect(")", cursor.at("=") ? "To compare, write `==`." : "");
   } else if (cursor.take_on_any_line("[")) {
     term = parse_vector(cursor);
@@ -286,6 +287,21 @@ Term parse_formula(Cursor& cursor) {
 
 OptionalTerm parse_optional(Cursor& cursor) { return std::make_unique<const Term>(parse_expression(cursor)); }
 
+Term parse_value(Cursor& cursor, std::string_view word) {
+  Term low = parse_expression(cursor);
+  if (!cursor.take("..")) return low;
+  Term high = parse_expression(cursor);
+  if (low.kind == Term::Kind::kNumber && !low.unit) low.unit = high.unit;
+  Term choice = binary(Operator::kOpen, std::move(low), std::move(high));
+  choice.text = cursor.name_choice(word.empty() ? "value" : word);
+  return choice;
+}
+
+Term make_pause(Cursor& cursor, Location location, std::string_view word) {
+  return {
+      .kind = Term::Kind::kOperator, .op = Operator::kPause, .location = location, .text = cursor.name_choice(word)};
+}
+
 Term parse_path(Cursor& cursor) {
   if (!cursor.at_name()) cursor.fail_expecting("a name");
   return parse_postfix(cursor);
@@ -318,7 +334,8 @@ InstanceSyntax parse_instance(Cursor& cursor) {
     if (!cursor.at_name()) cursor.fail_expecting("a name", "Arguments of a part are named, as in `level = 1 m`.");
     Term argument = parse_path(cursor);
     cursor.expect("=", "Arguments of a part are named, as in `level = 1 m`.");
-    argument = binary(Operator::kEqual, std::move(argument), parse_expression(cursor));
+    const std::string_view word = argument.word.text;
+    argument = binary(Operator::kEqual, std::move(argument), parse_value(cursor, word));
     argument.kind = Term::Kind::kNamed;
     instance.arguments.push_back(std::move(argument));
     if (!cursor.take(",")) break;
@@ -341,7 +358,7 @@ Declarator parse_declarator(Cursor& cursor) {
   Declarator declarator = parse_declared_name(cursor);
   if (cursor.take(":")) declarator.type = parse_type(cursor);
   if (cursor.next_is(":=")) cursor.fail_expecting("`=`", "A declaration takes its value with `=`.");
-  if (cursor.take("=")) declarator.value = parse_optional(cursor);
+  if (cursor.take("=")) declarator.value = std::make_unique<const Term>(parse_value(cursor, declarator.name.text));
   return declarator;
 }
 

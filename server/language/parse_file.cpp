@@ -132,6 +132,7 @@ void parse_declaration(Cursor& cursor, FileSyntax& file) {
 
 RoutineSyntax parse_action(Cursor& cursor) {
   RoutineSyntax action = parse_signature(cursor, true);
+  const auto within = cursor.within(action.name.text);
   action.body = parse_block(cursor);
   return action;
 }

@@ -25,6 +25,7 @@ class MemberParser {
       MemberSyntax member = parse_member();
       cursor_.expect_item_end();
       members.push_back(std::move(member));
+      for (MemberSyntax& implied : std::exchange(implied_, {})) members.push_back(std::move(implied));
     });
     definition_.damaged |= !sound;
     return members;
@@ -62,6 +63,7 @@ class MemberParser {
         {"mode", Follower::kName, Kind::kMode, &MemberParser::parse_group},
         {"when", Follower::kAnything, Kind::kWhen, &MemberParser::parse_when},
         {"after", Follower::kValue, Kind::kTransition, &MemberParser::parse_after},
+        {"may", Follower::kName, Kind::kTransition, &MemberParser::parse_may},
         {"entry", Follower::kBrace, Kind::kEntry, &MemberParser::parse_statements},
         {"exit", Follower::kBrace, Kind::kExit, &MemberParser::parse_statements},
         {"invariant", Follower::kValue, Kind::kInvariant, &MemberParser::parse_condition},
@@ -147,6 +149,7 @@ class MemberParser {
     if (label) {
       definition_.label = cursor_.expect_text("a label");
     } else {
+      const auto within = cursor_.within(word == "setup" ? word : "");
       block = parse_block(cursor_);
     }
     return true;
@@ -156,7 +159,10 @@ class MemberParser {
     MemberSyntax member{.location = cursor_.here(), .doc = doc_of(cursor_.peek())};
     const auto* const form = std::ranges::find_if(
         forms(), [&](const Form& candidate) { return at_keyword(candidate.keyword, candidate.follower); });
-    if (form != forms().end()) {
+    if (cursor_.at("may") && cursor_.next_is("->", 1)) {
+      cursor_.advance();
+      parse_may(member);
+    } else if (form != forms().end()) {
       cursor_.advance();
       member.kind = form->kind;
       (this->*form->parse)(member);
@@ -271,12 +277,17 @@ class MemberParser {
     member.kind = Kind::kPart;
     member.declared = parse_declared_name(cursor_);
     cursor_.expect(":");
+    const auto within = cursor_.within(member.declared.name.text);
     member.instance = parse_instance(cursor_);
     parse_label_and_place(cursor_, member.instance);
   }
 
   void parse_equation(MemberSyntax& member) {
     member.terms.push_back(parse_expression(cursor_));
+    if (member.kind == Kind::kEquation && cursor_.next_is("in")) {
+      implied_ = parse_open_rate(cursor_, member, loops_);
+      return;
+    }
     if (member.kind == Kind::kEquation && cursor_.take("+=")) {
       member.kind = Kind::kContribution;
     } else if (cursor_.next_is(":=")) {
@@ -288,6 +299,9 @@ class MemberParser {
       cursor_.fail_expecting("`=`", compares ? "An equation has a single `=`." : "");
     }
     member.terms.push_back(parse_expression(cursor_));
+    if (cursor_.next_is("..")) {
+      throw Mistake(cursor_.here(), "an equation cannot have a range", "A rate in a range is `der(x) in 1..2 m/s`.");
+    }
   }
 
   void parse_connect(MemberSyntax& member) {
@@ -335,11 +349,15 @@ class MemberParser {
 
   void parse_for(MemberSyntax& member) {
     member.terms.push_back(parse_loop(cursor_));
+    std::vector<Word> loops = loops_;
+    loops.push_back(member.terms.front().word);
+    const Override in_loop(loops_, std::move(loops));
     member.members = parse_members();
   }
 
   void parse_group(MemberSyntax& member) {
     member.declared.name = cursor_.expect_name("a name");
+    const auto within = cursor_.within(member.declared.name.text);
     member.members = parse_members();
   }
 
@@ -361,14 +379,29 @@ class MemberParser {
     }
   }
 
+  void parse_may(MemberSyntax& member) {
+    constexpr const char* kForm = "A transition that may be taken is `may when c -> Target`, or `may -> Target`.";
+    member.optional = true;
+    if (cursor_.at("->")) {
+      member.condition =
+          std::make_unique<const Term>(Term{.kind = Term::Kind::kBool, .location = member.location, .number = 1});
+    } else {
+      cursor_.expect("when", kForm);
+      parse_condition(member);
+    }
+    member.declared.value = std::make_unique<const Term>(make_pause(cursor_, member.location, "may"));
+    cursor_.expect("->", kForm);
+    parse_target(member);
+  }
+
   void parse_after(MemberSyntax& member) {
-    member.declared.value = parse_optional(cursor_);
+    member.declared.value = std::make_unique<const Term>(parse_value(cursor_, "after"));
     cursor_.expect("->", "`after` leads to a mode, as in `after 2 s -> Off`.");
     parse_target(member);
   }
 
   void parse_every(MemberSyntax& member) {
-    member.declared.value = parse_optional(cursor_);
+    member.declared.value = std::make_unique<const Term>(parse_value(cursor_, "every"));
     parse_statements(member);
   }
 
@@ -396,11 +429,14 @@ class MemberParser {
   Cursor& cursor_;
   DefinitionSyntax& definition_;
   int depth_ = 0;
+  std::vector<Word> loops_;
+  std::vector<MemberSyntax> implied_;  ///< By the member that has just been parsed.
 };
 
 }  // namespace
 
 void parse_body(Cursor& cursor, DefinitionSyntax& definition) {
+  const auto within = cursor.within("");
   definition.members = MemberParser(cursor, definition).parse_members();
 }
 

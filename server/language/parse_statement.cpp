@@ -72,7 +72,7 @@ void parse_emit(Cursor& cursor, StatementSyntax& statement) {
 
 void parse_deadline(Cursor& cursor, StatementSyntax& statement) {
   statement.terms.push_back(parse_expression(cursor));
-  if (cursor.take("within")) statement.terms.push_back(parse_expression(cursor));
+  if (cursor.take("within")) statement.terms.push_back(parse_value(cursor, "within"));
 }
 
 void parse_wait(Cursor& cursor, StatementSyntax& statement) {
@@ -82,7 +82,8 @@ void parse_wait(Cursor& cursor, StatementSyntax& statement) {
     statement.kind = Kind::kWaitUntil;
     parse_deadline(cursor, statement);
   } else {
-    parse_term(cursor, statement);
+    if (!cursor.continues()) cursor.fail_expecting("a value");
+    statement.terms.push_back(parse_value(cursor, "wait"));
   }
 }
 
@@ -90,16 +91,16 @@ void parse_ramp(Cursor& cursor, StatementSyntax& statement) {
   constexpr const char* kForm = "A ramp is written `ramp x to 1 over 2 s`.";
   parse_target(cursor, statement);
   cursor.expect("to", kForm);
-  statement.terms.push_back(parse_expression(cursor));
+  statement.terms.push_back(parse_value(cursor, statement.terms.front().word.text));
   cursor.expect("over", kForm);
-  statement.terms.push_back(parse_expression(cursor));
+  statement.terms.push_back(parse_value(cursor, "over"));
 }
 
 void parse_hold(Cursor& cursor, StatementSyntax& statement) {
   constexpr const char* kForm = "A hold is written `hold x = 1 until condition`.";
   parse_target(cursor, statement);
   cursor.expect("=", kForm);
-  statement.terms.push_back(parse_expression(cursor));
+  statement.terms.push_back(parse_value(cursor, statement.terms.front().word.text));
   cursor.expect("until", kForm);
   parse_deadline(cursor, statement);
 }
@@ -291,7 +292,7 @@ void parse_assignment_or_call(Cursor& cursor, StatementSyntax& statement) {
   statement.terms.push_back(parse_path(cursor));
   if (cursor.take(":=")) {
     statement.kind = Kind::kAssign;
-    statement.terms.push_back(parse_expression(cursor));
+    statement.terms.push_back(parse_value(cursor, statement.terms.front().word.text));
   } else if (statement.terms.front().kind == Term::Kind::kCall) {
     statement.kind = Kind::kCall;
   } else {

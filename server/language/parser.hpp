@@ -19,11 +19,17 @@ void parse_body(Cursor& cursor, DefinitionSyntax& definition);
 /// `action name(parameters): result { statements }`.
 RoleSyntax parse_role(Cursor& cursor);
 RoutineSyntax parse_action(Cursor& cursor);
+/// Goes on from the `in` of `der(x) in low..high`. It completes the equation, and gives the members that steer it.
+std::vector<MemberSyntax> parse_open_rate(Cursor& cursor, MemberSyntax& equation, const std::vector<Word>& loops);
 
 Term parse_expression(Cursor& cursor);
 /// An expression that may have temporal operators in it.
 Term parse_formula(Cursor& cursor);
 OptionalTerm parse_optional(Cursor& cursor);
+/// An expression, or the open choice `low..high`, which is named after `word`.
+Term parse_value(Cursor& cursor, std::string_view word);
+/// The open choice of a time of any length.
+Term make_pause(Cursor& cursor, Location location, std::string_view word);
 /// A name with members, indices or arguments.
 Term parse_path(Cursor& cursor);
 /// `x in Type` or `i in 1..n`.

@@ -30,6 +30,8 @@ struct Claim {
   std::vector<Range> ranges;
   std::shared_ptr<const Script> script;  ///< Null for the scenario's own.
   double until = std::numeric_limits<double>::infinity();
+  /// Whether a simulation with these further settings violates it. If it is given, no other refutation counts.
+  std::function<bool(const std::vector<std::pair<std::string, std::string>>&)> replays;
 };
 
 struct ProofLimits {
@@ -41,7 +43,7 @@ struct ProofLimits {
 struct Finding {
   enum class Kind : std::uint8_t {
     kProved,     ///< For every execution, up to the claim's `until`. A plain solver has checked the invariant.
-    kRefuted,    ///< In exact arithmetic, with `settings`, at `time`. It is for the caller to replay that.
+    kRefuted,    ///< With `settings`, at `time`.
     kUndecided,  ///< The limits were reached, or Z3 failed. No execution violates it before `time`.
     kRefused,    ///< The model or the formula is not of a kind that can be proved.
   };

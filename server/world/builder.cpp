@@ -264,7 +264,7 @@ void Builder::set_start_value(Place place) {
   if (given != nullptr) frame = *given->frame;
 
   const bool is_control = declaration.kind == Kind::kInput || declaration.kind == Kind::kFault;
-  const bool follows = is_control && source->variability >= Variability::kVarying;
+  const bool follows = is_control && source->variability >= Variability::kVarying && source->op != Operator::kOpen;
   const bool derived = declaration.kind == Kind::kParameter && source->variability == Variability::kParameter;
   Evaluator evaluator(world_, derived ? Evaluator::Purpose::kCondition : Evaluator::Purpose::kValue);
   const std::uint64_t draws = world_.agenda.random;

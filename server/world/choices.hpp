@@ -50,8 +50,8 @@ std::vector<std::pair<std::string, std::string>> settings_for(const std::vector<
 std::string choice_name(const World& world, int entity, std::string_view place);
 /// Makes a choice from `low` to `high`.
 double draw_between(World& world, int entity, std::string_view place, double low, double high, bool whole = false);
-/// Makes a choice of any time, or of `kNever`.
-double draw_pause(World& world, int entity, std::string_view place);
+/// Makes a choice of any time, or of `kNever`, which has that `chance`.
+double draw_pause(World& world, int entity, std::string_view place, double chance);
 
 /// A pause that does not end. It is finite, as every value in a world is.
 constexpr double kNever = 1e300;

@@ -9,6 +9,7 @@
 #include "world/grips.hpp"
 #include "world/history.hpp"
 #include "world/islands.hpp"
+#include "world/options.hpp"
 #include "world/rules.hpp"
 #include "world/scopes.hpp"
 
@@ -159,7 +160,7 @@ void evaluate(World& world, int reader) {
   if (kind == Kind::kGrip) return remove_grip(world, reader);
   if (kind == Kind::kBinding) return update_binding(world, reader);
   if (kind == Kind::kRules) return apply_rules(world, reader);
-  if (kind == Kind::kEvery || (kind == Kind::kTransition && !item_of(world, reader).member->condition)) {
+  if ((kind == Kind::kEvery || kind == Kind::kTransition) && !item_of(world, reader).member->condition) {
     if (world.readers[reader].due == kInfinity && !world.readers[reader].rung) set_timer(world, reader);
   } else {
     Evaluator evaluator(world, Evaluator::Purpose::kCondition);
@@ -177,6 +178,7 @@ void evaluate(World& world, int reader) {
 bool is_due(const World& world, int reader) {
   const Reader& record = world.readers[reader];
   if (record.asleep) return false;
+  if (is_optional(world, reader)) return record.rung || record.value != record.acted;
   switch (record.kind) {
     case Kind::kBranch:
     case Kind::kWhen:

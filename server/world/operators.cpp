@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "kernels/derivative.hpp"
+#include "world/choices.hpp"
 #include "world/evaluator.hpp"
 #include "world/wiring.hpp"
 
@@ -61,6 +62,17 @@ Op plain_op(Operator op) {
   }
 }
 
+double draw(World& world, Evaluator& evaluator, const Expression& choice, Frame& frame) {
+  if (choice.op == Operator::kRandom) return draw_between(world, frame.self, "random", 0, 1);
+  if (choice.op == Operator::kPause) return draw_pause(world, frame.self, choice.name, choice.number);
+  const double low = evaluator.number(*choice.operands[0], frame);
+  const double high = evaluator.number(*choice.operands[1], frame);
+  if (low > high) {
+    throw Failure(Reason::kOutOfRange, choice.location, fmt::format("this range, from {} to {}, is empty", low, high));
+  }
+  return draw_between(world, frame.self, choice.name, low, high, choice.type.kind == Type::Kind::kInt);
+}
+
 }  // namespace
 
 Term Evaluator::apply(Op op, Term a, Term b, Term c) {
@@ -111,8 +123,11 @@ Value Evaluator::operation(const Expression& expression, Frame& frame) {
       return Value(cells ? static_cast<int>(cells->size()) : evaluate(*expression.operands[0], frame).size());
     }
     case Operator::kRandom:
-      if (writable_ != nullptr) return Value(draw_random(*writable_));
-      throw Failure(Reason::kInvalidStatement, expression.location, "`random()` can be drawn only by a statement");
+    case Operator::kOpen:
+    case Operator::kPause:
+      if (writable_ != nullptr) return Value(draw(*writable_, *this, expression, frame));
+      throw Failure(Reason::kInvalidStatement, expression.location,
+                    fmt::format("`{}` can be drawn only by a statement", source_text(expression.location)));
     default: {
       std::vector<Value> operands;
       operands.reserve(expression.operands.size());

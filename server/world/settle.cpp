@@ -12,6 +12,7 @@
 #include "world/faults.hpp"
 #include "world/history.hpp"
 #include "world/islands.hpp"
+#include "world/options.hpp"
 #include "world/population.hpp"
 #include "world/rests.hpp"
 #include "world/slides.hpp"
@@ -41,6 +42,7 @@ class Settling {
  public:
   Settling(World& world, const BlockRunner& run)
       : world_(world),
+        run_(run),
         surges_(world, [this] { refresh(); }),
         strikes_(world, run, [this] { refresh(); }),
         slides_(world, [this] { refresh(); }, [&world, &run] { return Settling(world, run).run_trial(); }) {}
@@ -51,7 +53,7 @@ class Settling {
     for (const auto& [reader, unused] : world_.unwatched.all()) mark_stale(world_, reader);
     do {
       run_rounds(std::exchange(crossings_first, false));
-    } while (slides_.begin());
+    } while (slides_.begin() || take_option());
     check_invariants();
   }
 
@@ -164,7 +166,7 @@ class Settling {
     std::erase_if(alert, [this](int reader) { return !is_due(world_, reader); });
     std::map<Kind, std::vector<int>> due;
     for (const int reader : alert) {
-      if (world_.readers[reader].kind != Kind::kInvariant && is_ready(reader))
+      if (world_.readers[reader].kind != Kind::kInvariant && !is_optional(world_, reader) && is_ready(reader))
         due[world_.readers[reader].kind].push_back(reader);
     }
     std::vector<BlockRun> blocks = hear_notices();
@@ -310,6 +312,19 @@ class Settling {
     }
   }
 
+  bool take_option() {
+    const int reader = next_option(world_);
+    if (reader == kNone) return false;
+    note(reader, item_of(reader).member->text);
+    const Because because(world_, occasion_of(world_, reader));
+    if (world_.readers[reader].kind == Kind::kTransition) {
+      take_transition(world_, reader, run_);
+    } else {
+      run_(item_of(reader).member->block, frame_of(world_, world_.readers[reader].entity, item_of(reader)));
+    }
+    return true;
+  }
+
   void check_invariants() {
     for (const int reader : std::exchange(world_.agenda.alert, {})) {
       const int entity = world_.readers[reader].entity;
@@ -365,6 +380,7 @@ class Settling {
   }
 
   World& world_;
+  const BlockRunner& run_;
   Surges surges_;
   Strikes strikes_;
   Slides slides_;

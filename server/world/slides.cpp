@@ -11,6 +11,7 @@
 #include "world/grips.hpp"
 #include "world/handover.hpp"
 #include "world/islands.hpp"
+#include "world/options.hpp"
 #include "world/readers.hpp"
 #include "world/rests.hpp"
 
@@ -96,7 +97,8 @@ bool Slides::can_stay(int watch, double side) {
   set_side(world_, watch, side);
   refresh_();
   return std::ranges::none_of(readers_of_side(world_, watch), [this](int reader) {
-    return world_.readers[reader].kind == Reader::Kind::kTransition && is_due(world_, reader);
+    return world_.readers[reader].kind == Reader::Kind::kTransition && !is_optional(world_, reader) &&
+           is_due(world_, reader);
   });
 }
 

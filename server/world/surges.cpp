@@ -4,6 +4,7 @@
 
 #include "world/conditions.hpp"
 #include "world/grips.hpp"
+#include "world/options.hpp"
 #include "world/readers.hpp"
 
 namespace isqs {
@@ -40,7 +41,7 @@ bool Surges::drive(const std::vector<Driven>& driven, std::vector<int>& guards) 
       const Kind kind = world_.readers[reader].kind;
       const bool counts = kind == Kind::kTransition || kind == Kind::kBranch ||
                           (must && (kind == Kind::kWhen || kind == Kind::kCandidate));
-      if (counts && is_due(world_, reader)) guards.push_back(reader);
+      if (counts && !is_optional(world_, reader) && is_due(world_, reader)) guards.push_back(reader);
     }
   }
   return changes_equations || !guards.empty();

@@ -1,0 +1,1 @@
+isqs_library(proof isqs_actions ${CMAKE_DL_LIBS})
