@@ -1,0 +1,1 @@
+isqs_library(monitor isqs_world)
