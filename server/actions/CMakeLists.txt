@@ -1,1 +1,1 @@
-isqs_library(actions isqs_world)
+isqs_library(actions isqs_monitor)

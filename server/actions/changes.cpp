@@ -50,6 +50,7 @@ void settle_or_stop(Stage& stage, const std::function<void()>& change) {
   } catch (const EndlessLoop& loop) {
     stage.stopped = loop.error;
   }
+  if (!stage.stopped && stage.world.transactions == 0) stage.monitor.observe(stage.world);
 }
 
 void Interpreter::change(const Statement& statement, const std::function<void()>& make) {
@@ -70,6 +71,7 @@ void Interpreter::change(const Statement& statement, const std::function<void()>
     stage_.stopped.reset();
   }
   transaction.keep();
+  if (!atomic_ && world_.transactions == 1) stage_.monitor.observe(world_);
 }
 
 void Interpreter::instantaneous(const Statement& statement, Frame& frame) {

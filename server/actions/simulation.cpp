@@ -9,6 +9,7 @@
 #include "actions/interpreter.hpp"
 #include "language/survey.hpp"
 #include "world/choices.hpp"
+#include "monitor/status.hpp"
 #include "world/controls.hpp"
 #include "world/describe.hpp"
 #include "world/islands.hpp"
@@ -87,6 +88,7 @@ struct Simulation::State : Stage {
     stopped = dead_end(world);
     if (!stopped) count_instant();
     const Budget budget(world);
+    monitor.expect_change();
     if (!stopped) settle_or_stop(*this);
     if (!stopped) resume_tasks();
   }
@@ -133,7 +135,27 @@ struct Simulation::State : Stage {
   /// A statement from outside finds the same state whether or not somebody has asked for the horizon.
   void catch_up() {
     ++revision;
-    while (!stopped && horizon() == world.time) arrive();
+    while (!stopped && horizon() == world.time) {
+      arrive();
+      monitor.report(world);
+    }
+    monitor.look_ahead(world, horizon());
+  }
+
+  void run() {
+    resume_tasks();
+    monitor.report(world);
+  }
+
+  Result<void> begin_monitoring(const std::vector<std::shared_ptr<const Property>>& properties) {
+    try {
+      monitor = Monitor(world, properties);
+    } catch (const Failure& failure) {
+      return failure.error();
+    }
+    if (!stopped) monitor.observe(world);
+    monitor.report(world);
+    return {};
   }
 
   ActionId start(const Block& statements, std::shared_ptr<const Script> script, std::string runner) {
@@ -144,7 +166,7 @@ struct Simulation::State : Stage {
             "")
             .id;
     const Budget budget(world);
-    resume_tasks();
+    run();
     return id;
   }
 
@@ -225,6 +247,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
     return *state->stopped;
   }
   state->start(world.program->scenario->setup, nullptr, "setup");
+  if (auto begun = state->begin_monitoring(world.program->scenario->properties); !begun) return begun.error();
   // A statement that fails takes its draws back.
   state->may_have_drawn = world.agenda.random != options.seed || state->stopped ||
                           std::ranges::count(state->ended, ActionState::kFailed, &ActionInfo::state) > 0 ||
@@ -274,7 +297,7 @@ Result<void> Simulation::cancel(ActionId id) {
     if (Step* step = find_step(task.step, id)) step->cancel = true;
   }
   const Budget budget(state_->world);
-  state_->resume_tasks();
+  state_->run();
   return {};
 }
 
@@ -292,13 +315,13 @@ std::vector<ActionInfo> Simulation::running_actions() const {
 }
 
 double Simulation::time() const { return state_->world.time; }
-double Simulation::horizon() { return state_->horizon(); }
+double Simulation::horizon() { return state_->monitor.look_ahead(state_->world, state_->horizon()); }
 
 Result<void> Simulation::advance(double until) {
   if (state_->stopped) return Error{Reason::kWorldStopped, state_->stopped->message};
   World& world = state_->world;
   const double horizon = state_->horizon();
-  const double time = std::min(until, horizon);
+  const double time = std::min(until, state_->monitor.look_ahead(world, horizon));
   if (!std::isfinite(time) || std::isnan(until)) {
     return Error{Reason::kInvalidArgument, "nothing more will happen, so time cannot run on without an end"};
   }
@@ -307,6 +330,7 @@ Result<void> Simulation::advance(double until) {
     ++world.instant;
   }
   if (world.time == horizon) state_->arrive();
+  state_->monitor.report(world);
   if (state_->stopped) return *state_->stopped;
   return {};
 }
@@ -339,6 +363,13 @@ double Simulation::score() const { return state_->world.cells[state_->world.glob
 const std::optional<Verdict>& Simulation::verdict() const { return state_->world.agenda.verdict; }
 
 const World& Simulation::world() const { return state_->world; }
+
+std::vector<PropertyStatus> Simulation::properties() const { return state_->monitor.statuses(time()); }
+
+Result<void> Simulation::monitor(const std::vector<std::shared_ptr<const Property>>& properties) {
+  state_->catch_up();
+  return state_->begin_monitoring(properties);
+}
 
 Result<Simulation> Simulation::replay(double time, const std::function<bool()>& should_stop,
                                       std::function<void(const World&)> on_calm, const OnStretch& on_stretch) const {
@@ -418,7 +449,7 @@ Result<void> Simulation::suppose(VariableId fault, int element, double value) {
   const Budget budget(world);
   settle_or_stop(*state_, [&] { assign(world, target, Value(value), false); });
   if (state_->stopped) return *state_->stopped;
-  state_->resume_tasks();
+  state_->run();
   return {};
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "actions/simulation.hpp"
+#include "monitor/monitor.hpp"
 #include "world/world.hpp"
 
 namespace isqs {
@@ -99,6 +100,7 @@ struct Stage {
   std::vector<double> taken_over;  ///< Agents whose jobs are all set aside, once for each statement that does so.
   TaughtActions taught;
   std::optional<Error> stopped;
+  Monitor monitor;
 
   std::function<void(bool)> on_edit;
   std::function<void(const World&)> on_calm;  ///< Called with the settled world before each change to it.

@@ -13,6 +13,7 @@
 #include "cli/progress.hpp"
 #include "cli/trace.hpp"
 #include "formats/json.hpp"
+#include "monitor/status.hpp"
 
 namespace isqs {
 namespace {
@@ -113,6 +114,17 @@ int simulate(const RunOptions& options, Playback& playback, Trace& trace, std::o
   return status == kExitDone && hazard && options.fail_on_hazard ? kExitFailed : status;
 }
 
+/// Tells how each property that the role sees has fared. True if any of those was violated.
+bool report_properties(const Playback& playback) {
+  bool violated = false;
+  for (const PropertyStatus& status : playback.simulation().properties()) {
+    if (!sees_property(playback.role(), status.property->name)) continue;
+    violated = violated || status.state == PropertyStatus::State::kViolated;
+    std::fputs(fmt::format("{}: {}\n", status.property->name, outcome_text(status)).c_str(), stderr);
+  }
+  return violated;
+}
+
 void give_hints(const Playback& playback, const Trace& trace) {
   if (!playback.has_length() && !playback.simulation().verdict()) {
     std::fputs("The scenario has no script, so the run ended at 0 s. Give it an end, such as --until 60.\n", stderr);
@@ -156,6 +168,7 @@ int run(const RunOptions& options) {
     check_written(reports->stats->flush());
   }
   if (status == kExitDone) give_hints(*playback, *trace);
+  if (report_properties(*playback) && status == kExitDone) status = kExitFailed;
   // The process is about to end, which frees a large world far sooner than its destructors would.
   [[maybe_unused]] static const Playback* volatile left_standing = new Playback(std::move(*playback));
   return status;

@@ -97,7 +97,7 @@ class Monitor::Follower {
   }
 
   double look_ahead(const World& world, double horizon) {
-    if (world.time >= read_until_ && horizon > world.time) {
+    if (has_begun() && world.time >= read_until_ && horizon > world.time) {
       truth_.forget(world.time);
       margin_.forget(world.time);
       read_on(world, horizon);
@@ -109,7 +109,7 @@ class Monitor::Follower {
   void report(World& world) {
     const double now = world.time;
     if (now == observed_) judged_ = now;
-    if (is_violated()) return;
+    if (is_violated() || !has_begun()) return;
     if (now >= read_until_ && std::exchange(is_new_, false) && may_fail(now, now) && truth_.value({now}) < 0)
       doom_ = now;
     if (doom_ > now) return;
@@ -128,6 +128,7 @@ class Monitor::Follower {
     using Future = Outlook::Future;
     using State = PropertyStatus::State;
     PropertyStatus status = status_;
+    if (!has_begun()) return status;
     if (!is_violated()) {
       status.state = truth_.value({now, Future::kWorst}) > 0  ? State::kMet
                      : truth_.value({now, Future::kNone}) > 0 ? State::kHolds
@@ -144,20 +145,18 @@ class Monitor::Follower {
   }
 
  private:
+  bool has_begun() const { return !truth_.signals().front().empty(); }
   bool is_violated() const { return status_.state == PropertyStatus::State::kViolated; }
 
   void read_on(const World& world, double horizon) {
     const double now = world.time;
-    read_until_ = horizon;
-    if (now < kEndOfTime && std::ranges::any_of(probes_, &Probe::moves)) {
-      // A margin is exact at the ends of a stretch.
-      const auto end = std::ranges::find_if(formula_->ends, [&](double after) { return start_ + after > now; });
-      const double own = std::min(now + std::max(step_, kShortestStep * now),
-                                  end != formula_->ends.end() ? start_ + *end : kTrue);
-      // A sliver before the horizon would hide which crossing the world stops for.
-      if (own + (own - now) * kShortestStep < horizon) read_until_ = own;
-    }
-    if (!std::isfinite(read_until_)) return;
+    read_until_ = kTrue;
+    if (now >= kEndOfTime || std::ranges::none_of(probes_, &Probe::moves)) return;
+    // A margin is exact at the ends of a stretch.
+    const auto end = std::ranges::find_if(formula_->ends, [&](double after) { return start_ + after > now; });
+    const double own = std::min(now + std::max(step_, kShortestStep * now), end != formula_->ends.end() ? start_ + *end : kTrue);
+    // A sliver before the horizon would hide which crossing the world stops for.
+    read_until_ = own + (own - now) * kShortestStep < horizon ? own : horizon;
     std::size_t points = 0;
     for (std::size_t i = 0; i < probes_.size(); ++i) {
       Probe::Stretch stretch = probes_[i].follow(world, read_until_);
@@ -227,7 +226,6 @@ Monitor::~Monitor() = default;
 Monitor::Monitor(const World& world, const std::vector<std::shared_ptr<const Property>>& properties) {
   followers_.reserve(properties.size());
   for (const auto& property : properties) followers_.emplace_back(world, property, measured_types(*property->formula));
-  observe(world);
 }
 
 double Monitor::look_ahead(const World& world, double horizon) {

@@ -16,7 +16,7 @@ struct World;
 class Monitor {
  public:
   Monitor();
-  /// They count from the world's present time. Throws a `Failure` for a window that makes no sense.
+  /// They count from the present time, once the world is observed. Throws a `Failure` for a window that makes no sense.
   Monitor(const World& world, const std::vector<std::shared_ptr<const Property>>& properties);
   Monitor(const Monitor& other);
   Monitor(Monitor&& other) noexcept;

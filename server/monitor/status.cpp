@@ -17,4 +17,12 @@ std::string margin_text(const PropertyStatus& status) {
                      : fmt::format("{:.6g} in mixed SI units", *status.margin);
 }
 
+std::string outcome_text(const PropertyStatus& status) {
+  using State = PropertyStatus::State;
+  const std::string outcome = status.state == State::kViolated ? fmt::format("violated at {:.6g} s", status.time)
+                              : status.state == State::kOpen   ? "still open at the end"
+                                                               : "held";
+  return status.margin ? fmt::format("{}, margin {}", outcome, margin_text(status)) : outcome;
+}
+
 }  // namespace isqs

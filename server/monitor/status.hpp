@@ -34,5 +34,7 @@ struct PropertyStatus {
 std::string_view state_name(PropertyStatus::State state);
 /// Such as `0.1 m`; empty if there is none.
 std::string margin_text(const PropertyStatus& status);
+/// At the end of a run, such as `violated at 11.1 s, margin -0.9 m`.
+std::string outcome_text(const PropertyStatus& status);
 
 }  // namespace isqs
