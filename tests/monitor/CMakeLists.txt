@@ -1,0 +1,1 @@
+isqs_test(monitor isqs_actions isqs_formats)
