@@ -368,6 +368,10 @@ std::vector<PropertyStatus> Simulation::properties() const { return state_->moni
 
 Result<void> Simulation::monitor(const std::vector<std::shared_ptr<const Property>>& properties) {
   state_->catch_up();
+  // Those of the earlier monitor would be told twice.
+  state_->note_additions();
+  state_->events_noted -=
+      std::erase_if(state_->world.events, [](const Event& event) { return event.kind == EventKind::kViolation; });
   return state_->begin_monitoring(properties);
 }
 

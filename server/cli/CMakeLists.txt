@@ -1,8 +1,8 @@
 # The commands that need neither a server nor a database.
 add_library(isqs_commands STATIC
   check.cpp exit_status.cpp import.cpp interruption.cpp lookout.cpp make_world.cpp notices.cpp output.cpp
-  playback.cpp progress.cpp run.cpp trace.cpp)
-target_link_libraries(isqs_commands PUBLIC isqs_formats)
+  playback.cpp progress.cpp run.cpp script_options.cpp status_line.cpp trace.cpp)
+target_link_libraries(isqs_commands PUBLIC isqs_formats isqs_verify)
 
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
@@ -12,7 +12,7 @@ pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 add_executable(isqs
   ask.cpp conversation.cpp debrief.cpp describe.cpp draw.cpp export.cpp heap.cpp line_editor.cpp local_shell.cpp
   main.cpp mcp.cpp record_store.cpp remote_shell.cpp replay.cpp serve.cpp sessions.cpp shell.cpp stored.cpp tool_use.cpp
-  tools.cpp vocabulary.cpp)
+  tools.cpp verify.cpp vocabulary.cpp)
 target_sources(isqs PRIVATE log.cpp serve_settings.cpp settings.cpp)
 target_link_libraries(isqs PRIVATE isqs_commands isqs_store isqs_net isqs_client CLI11::CLI11 PkgConfig::libedit)
 target_include_directories(isqs SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})

@@ -5,7 +5,7 @@
 #include "cli/exit_status.hpp"
 #include "cli/output.hpp"
 #include "session/all_cores.hpp"
-#include "session/answer_messages.hpp"
+#include "session/verify_messages.hpp"
 
 namespace isqs {
 
@@ -19,9 +19,9 @@ int ask(const AskOptions& options) {
 
   // A run that ends early is still answered, for the time at which it ended.
   const int status = playback->play({});
-  const Result<Answer> answered = answer(simulation, *question, inquiry);
+  const Result<v1::Answer> answered = answer_to(simulation, *question, inquiry);
   if (!answered) return refuse(answered.error());
-  return std::max(status, print(options.json ? json_line(to_message(*answered, simulation)) : in_english(*answered)));
+  return std::max(status, print(options.json ? json_line(*answered) : answered->text()));
 }
 
 }  // namespace isqs

@@ -67,10 +67,12 @@ class LocalShell final : public ShellBackend {
   }
 
   Result<std::string> ask(const std::string& question, const std::stop_token& stop) override {
+    const Result<Question> admitted = admit_question(simulation_, question, role_);
+    if (!admitted) return admitted.error();
     const auto answered =
-        answer(simulation_, question, {role_, [stop] { return stop.stop_requested(); }, on_all_cores});
+        answer_to(simulation_, *admitted, {role_, [stop] { return stop.stop_requested(); }, on_all_cores});
     if (!answered) return answered.error();
-    return in_english(*answered);
+    return answered->text();
   }
 
   Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) override {

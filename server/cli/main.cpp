@@ -22,6 +22,7 @@
 #include "cli/sessions.hpp"
 #include "cli/settings.hpp"
 #include "cli/shell.hpp"
+#include "cli/verify.hpp"
 #include "cognition/trimmed.hpp"
 #include "formats/bundle.hpp"
 #include "store/store.hpp"
@@ -96,6 +97,11 @@ void add_playback_options(CLI::App& command, PlaybackOptions& playback) {
   add_world_options(command, playback.world);
 }
 
+void add_properties(CLI::App& command, PlaybackOptions& playback) {
+  add_repeating(command, "--property", "NAME", "A property, or a formula, in place of all the scenario's; repeats",
+                [&playback](const std::string& text) { playback.properties.push_back(text); });
+}
+
 void add_database(CLI::App& command, std::string& database) {
   command.add_option("--db", database, fmt::format("The database of sessions ({})", kDefaultDatabase))
       ->type_name("FILE")
@@ -140,6 +146,7 @@ class CommandLine {
     define_run();
     define_check();
     define_ask();
+    define_verify();
     define_draw();
     define_agents();
     define_import();
@@ -214,6 +221,7 @@ class CommandLine {
       if (what != "hazard") throw CLI::ValidationError("--fail-on " + what, "the only choice is hazard");
       run_.fail_on_hazard = true;
     });
+    add_properties(command, run_.playback);
     command.add_option("--events", run_.events, "Write every event, as JSON Lines")->type_name("FILE");
     command.add_option("--stats", run_.stats, "Write counts and timings, as JSON")->type_name("FILE");
   }
@@ -241,6 +249,29 @@ class CommandLine {
         ->type_name("");
     add_time(command, "--at,--until", ask_.playback.until, "The time to ask at (when the script ends)");
     command.add_flag("--json", ask_.json, "Answer in JSON");
+  }
+
+  void define_verify() {
+    CLI::App& command = define("verify", "Prove properties, or search for a run that violates them",
+                               [this] { return verify_model(verify_); });
+    add_playback_options(command, verify_.playback);
+    add_time(command, "--until", verify_.playback.until, "The end (none for a proof; for a search, the script's)");
+    add_properties(command, verify_.playback);
+    add_repeating(command, "--vary", "NAME=LO..HI", "A parameter, input, fault or start value to range over; repeats",
+                  [this](const std::string& text) { verify_.varied.push_back(text); });
+    command.add_option("--timing", verify_.timing, "Let each wait of the script be this much shorter or longer")
+        ->type_name("SHARE");
+    add_repeating(command, "--faults", "all|A,B.C", "Faults, or parts with faults, that may come about at any time",
+                  [this](const std::string& list) { verify_.faults.push_back(list); });
+    command.add_option("--most-faults", verify_.most_faults, "How many of them one run may have (1)")->type_name("N");
+    command.add_option("--runs", verify_.runs, "How many runs a search may make (1000, or fewer long ones)")
+        ->type_name("N")
+        ->check(CLI::PositiveNumber.description(""));
+    command.add_flag("--search-only", verify_.search_only, "Try no proof");
+    add_time(command, "--time-limit", verify_.time_limit, "Stop after this much real time, and tell what was found");
+    command.add_option("--counterexamples", verify_.counterexamples, "Write each as a script with its settings")
+        ->type_name("FOLDER");
+    command.add_flag("--json", verify_.json, "Answer in JSON");
   }
 
   void define_draw() {
@@ -315,6 +346,7 @@ class CommandLine {
   RunOptions run_;
   CheckOptions check_;
   AskOptions ask_;
+  VerifyOptions verify_;
   PlaybackOptions draw_;
   ExportOptions export_;
   DebriefOptions debrief_;

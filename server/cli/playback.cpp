@@ -11,6 +11,9 @@
 #include "cli/exit_status.hpp"
 #include "cli/lookout.hpp"
 #include "cli/notices.hpp"
+#include "cli/script_options.hpp"
+#include "formats/text_file.hpp"
+#include "verify/verify.hpp"
 
 namespace isqs {
 
@@ -27,7 +30,10 @@ Playback::Playback(PlaybackOptions options, Model model, Simulation simulation, 
       script_(std::move(script)),
       sight_(role_of(simulation_, options_.world), model_.program) {}
 
-Result<Playback> Playback::prepare(const PlaybackOptions& options, std::function<void(bool)> on_edit) {
+Result<Playback> Playback::prepare(PlaybackOptions options, std::function<void(bool)> on_edit) {
+  auto file = options.script.empty() ? SourceFile() : read_text_file(options.script);
+  if (!file) return file.error();
+  if (auto taken = take_script_options(*file, options); !taken) return taken.error();
   if (options.until && !(*options.until >= 0 && std::isfinite(*options.until))) {
     return Error{Reason::kInvalidArgument, fmt::format("the end time must be 0 or more, not {}", *options.until)};
   }
@@ -36,13 +42,20 @@ Result<Playback> Playback::prepare(const PlaybackOptions& options, std::function
   auto simulation = make_world(*model, options.world, std::move(on_edit));
   if (!simulation) return simulation.error();
 
+  const Role* role = role_of(*simulation, options.world);
+  if (!options.properties.empty()) {
+    const auto properties = find_properties(*simulation, options.properties, role);
+    if (!properties) return properties.error();
+    if (auto begun = simulation->monitor(*properties); !begun) return begun.error();
+  }
+
   std::shared_ptr<const Script> script;
   if (!options.script.empty()) {
-    auto loaded = load_script(options.script, *model, simulation->added_parts(), role_of(*simulation, options.world));
+    auto loaded = check_statements(model->program, std::move(*file), simulation->added_parts(), role);
     if (!loaded) return loaded.error();
     script = *loaded;
   }
-  return Playback(options, std::move(*model), std::move(*simulation), std::move(script));
+  return Playback(std::move(options), std::move(*model), std::move(*simulation), std::move(script));
 }
 
 AddedParts Playback::added_parts() const {

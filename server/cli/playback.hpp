@@ -13,6 +13,7 @@ struct PlaybackOptions {
   WorldOptions world;
   std::string script;  ///< A file to run in place of the scenario's script.
   std::optional<double> until;
+  std::vector<std::string> properties;  ///< Names or formulas to monitor, in place of all the scenario's.
 };
 
 /// Whether two times differ by no more than rounding, as 3 * 0.1 and 0.3 do.
@@ -29,8 +30,12 @@ class Playback {
   };
 
   /// Loads the model and the script, and builds the world. The script has not started yet.
-  static Result<Playback> prepare(const PlaybackOptions& options, std::function<void(bool)> on_edit = {});
+  static Result<Playback> prepare(PlaybackOptions options, std::function<void(bool)> on_edit = {});
 
+  /// With those that the script gives.
+  const PlaybackOptions& options() const { return options_; }
+  /// Null for the scenario's own.
+  const std::shared_ptr<const Script>& script() const { return script_; }
   const Model& model() const { return model_; }
   const Simulation& simulation() const { return simulation_; }
   const Role* role() const { return sight_.role(); }

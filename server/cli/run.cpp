@@ -89,7 +89,7 @@ Result<Reports> open_reports(const RunOptions& options, const Model& model) {
 
 int simulate(const RunOptions& options, Playback& playback, Trace& trace, std::optional<Output>& events) {
   Interruption interruption;
-  ProgressLine progress(options.playback.until);
+  ProgressLine progress(playback.options().until);
   const bool rows_show_progress = options.every && isatty(STDOUT_FILENO) != 0;
   bool hazard = false;
   bool interrupted = false;
@@ -118,7 +118,8 @@ int simulate(const RunOptions& options, Playback& playback, Trace& trace, std::o
 bool report_properties(const Playback& playback) {
   bool violated = false;
   for (const PropertyStatus& status : playback.simulation().properties()) {
-    if (!sees_property(playback.role(), status.property->name)) continue;
+    // A formula that was typed has been held against the role.
+    if (!status.property->source && !sees_property(playback.role(), status.property->name)) continue;
     violated = violated || status.state == PropertyStatus::State::kViolated;
     std::fputs(fmt::format("{}: {}\n", status.property->name, outcome_text(status)).c_str(), stderr);
   }
@@ -161,7 +162,7 @@ int run(const RunOptions& options) {
   const auto check_written = [&](const Result<void>& written) {
     if (!written) status = report(written.error(), status == kExitDone ? kExitFailed : status);
   };
-  check_written(trace->finish(options.playback.until));
+  check_written(trace->finish(playback->options().until));
   if (reports->events) check_written(reports->events->flush());
   if (reports->stats) {
     reports->stats->write(statistics_line(playback->simulation().statistics(), timings));

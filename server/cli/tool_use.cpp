@@ -98,6 +98,13 @@ std::string situation_lines(const v1::Situation& situation) {
   for (const v1::Goal& goal : situation.goals()) {
     lines += fmt::format("goal {} is {}\n", goal.name(), goal.met() ? "met" : "not met");
   }
+  for (const v1::Property& property : situation.properties()) {
+    const std::string_view state = property.state() == v1::Property::VIOLATED ? "is violated"
+                                   : property.state() == v1::Property::OPEN   ? "is waiting for something"
+                                                                              : "holds";
+    lines += fmt::format("property {} {}{}{}\n", property.name(), state, property.has_margin() ? ", margin " : "",
+                         property.shown_margin());
+  }
   for (const std::string& fact : situation.facts()) lines += fact + "\n";
   return lines;
 }

@@ -253,7 +253,7 @@ Tool question_tool(const std::string& words) {
     const char* about;
     bool required;
   };
-  static constexpr std::array<Form, 8> kForms = {{
+  static constexpr std::array<Form, 9> kForms = {{
       {"state", "Tells the modes and processes in force, and where each value lies and is heading.", "part",
        "One part or variable. Unless given, all.", false},
       {"why", "Gives the chain of causes of something.", "subject", "A variable, a condition, a hazard or a goal.",
@@ -266,6 +266,9 @@ Tool question_tool(const std::string& words) {
        "readings", "Such as `{ gauge.reading = 2 bar }`. Unless given, every sensor in sight.", false},
       {"equations", "Lists the equations in force.", "part", "One part. Unless given, all.", false},
       {"hint", "Asks a tutor for the next safe step, and the causes of the hazards so far.", nullptr, "", false},
+      {"verify", "Proves properties of the scenario from its start, or searches for a run that violates them.", "claim",
+       "Such as `always tank.level < 2 m varying { tank.area = 1..2 } with faults for 10 min`, of which each piece may "
+       "be left out. Unless given, the scenario's properties.", false},
   }};
   std::string name = words;
   std::ranges::replace(name, ' ', '_');

@@ -57,6 +57,8 @@ Result<Answer> dispatch(const Simulation& simulation, const Question& question, 
       return as_answer(diagnose(simulation, question.subject, inquiry));
     case Kind::kHint:
       return as_answer(hint(simulation, inquiry));
+    case Kind::kVerify:
+      return Error{Reason::kInternal, "`verify` is answered by the verifier, which builds on the other questions"};
     case Kind::kEquations:
       break;
   }

@@ -27,7 +27,7 @@ constexpr auto kCues = std::to_array<std::pair<std::string_view, Kind>>(
      {"how", Kind::kHowTo},         {"howto", Kind::kHowTo},         {"plan", Kind::kHowTo},
      {"diagnose", Kind::kDiagnose}, {"diagnosis", Kind::kDiagnose},  {"wrong", Kind::kDiagnose},
      {"broken", Kind::kDiagnose},   {"equations", Kind::kEquations}, {"laws", Kind::kEquations},
-     {"hint", Kind::kHint},         {"advice", Kind::kHint}});
+     {"hint", Kind::kHint},         {"advice", Kind::kHint}, {"verify", Kind::kVerify}, {"prove", Kind::kVerify}});
 
 /// A text with its tokens, less a question mark at the end.
 class Words {
@@ -128,6 +128,8 @@ class Parser {
         break;
       case Kind::kDiagnose:
         return read_readings();
+      case Kind::kVerify:
+        return read_claim();
       case Kind::kEquations:
         question_.in_full = take_in_full(rest_);
         break;
@@ -161,6 +163,52 @@ class Parser {
     return {};
   }
 
+  bool at_clause_of_claim() const {
+    const std::string_view word = rest_.front().text;
+    const Token* next = rest_.size() > 1 ? &rest_[1] : nullptr;
+    return next != nullptr && (((word == "doing" || word == "varying") && next->text == "{") ||
+                               (word == "with" && next->text == "faults") ||
+                               (word == "for" && next->kind == Token::Kind::kNumber));
+  }
+
+  Result<void> read_claim() {
+    const Tokens all = rest_;
+    while (!rest_.empty() && !at_clause_of_claim()) rest_ = rest_.subspan(1);
+    question_.subject = words_.text_of(all.first(all.size() - rest_.size()));
+    while (!rest_.empty()) {
+      if (!at_clause_of_claim()) return malformed();
+      const std::string_view word = rest_.front().text;
+      rest_ = rest_.subspan(1);
+      if (word == "with") {
+        question_.with_faults = take(rest_, "faults");
+      } else if (word == "for") {
+        const Tokens from = rest_;
+        while (!rest_.empty() && !at_clause_of_claim()) rest_ = rest_.subspan(1);
+        const Result<double> seconds = parse_duration(words_.text_of(from.first(from.size() - rest_.size())));
+        if (!seconds) return seconds.error();
+        question_.until = *seconds;
+      } else if (const std::optional<Tokens> block = take_block(rest_); !block) {
+        return malformed();
+      } else if (word == "doing") {
+        question_.alternatives = {words_.text_of(*block)};
+      } else {
+        read_ranges(*block);
+      }
+    }
+    return {};
+  }
+
+  void read_ranges(Tokens tokens) {
+    while (!tokens.empty()) {
+      const auto end = std::find_if(tokens.begin() + 1, tokens.end(), [](const Token& token) {
+        return token.starts_line || token.text == ";" || token.text == ",";
+      });
+      question_.varied.push_back(words_.text_of({tokens.begin(), end}));
+      tokens = {end, tokens.end()};
+      if (!take(tokens, ";")) take(tokens, ",");
+    }
+  }
+
   Result<void> read_readings() {
     if (const std::optional<Tokens> block = take_block(rest_)) question_.subject = words_.text_of(*block);
     return rest_.empty() ? Result<void>{} : malformed();
@@ -191,7 +239,7 @@ bool is_question(std::string_view text) {
   if (tokens.size() == 1) return exact;
 
   const Token& second = tokens[1];
-  if (tokens.front().text == "why" && second.spaced && !second.starts_line &&
+  if ((tokens.front().text == "why" || tokens.front().text == "verify") && second.spaced && !second.starts_line &&
       (second.kind == Token::Kind::kNumber || second.text == "(" || second.text == "-")) {
     return true;
   }

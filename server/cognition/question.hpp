@@ -13,7 +13,7 @@ namespace isqs {
 
 /// A question whose form is known. Its names have yet to be checked.
 struct Question {
-  enum class Kind : std::uint8_t { kState, kWhy, kWhyNot, kWhatIf, kNext, kHowTo, kDiagnose, kEquations, kHint };
+  enum class Kind : std::uint8_t { kState, kWhy, kWhyNot, kWhatIf, kNext, kHowTo, kDiagnose, kEquations, kHint, kVerify };
 
   Kind kind = Kind::kState;
   std::string subject;          ///< A path, an expression, a goal, or the readings of `diagnose`.
@@ -23,6 +23,11 @@ struct Question {
   std::vector<std::string> alternatives;
   double duration = 0;
   std::vector<std::string> traced;  ///< Of `what if`.
+
+  // Of `verify`, whose script is its one alternative, if it has one.
+  std::vector<std::string> varied;
+  bool with_faults = false;
+  std::optional<double> until;
 };
 
 struct QuestionForm {
@@ -31,7 +36,7 @@ struct QuestionForm {
   std::string_view usage;
 };
 
-inline constexpr std::array<QuestionForm, 9> kQuestionForms = {{
+inline constexpr std::array<QuestionForm, 10> kQuestionForms = {{
     {Question::Kind::kState, "state", "state [PART] [at TIME | since TIME]"},
     {Question::Kind::kWhy, "why", "why SUBJECT [at TIME] [in full]"},
     {Question::Kind::kWhyNot, "why not", "why not SUBJECT [at TIME] [in full]"},
@@ -41,6 +46,8 @@ inline constexpr std::array<QuestionForm, 9> kQuestionForms = {{
     {Question::Kind::kDiagnose, "diagnose", "diagnose [{ SENSOR = VALUE; ... }]"},
     {Question::Kind::kEquations, "equations", "equations [PART] [in full]"},
     {Question::Kind::kHint, "hint", "hint"},
+    {Question::Kind::kVerify, "verify",
+     "verify [PROPERTY] [doing { STATEMENTS }] [varying { NAME = LO..HI; ... }] [with faults] [for TIME]"},
 }};
 
 constexpr const QuestionForm& form_of(Question::Kind kind) { return kQuestionForms[static_cast<std::size_t>(kind)]; }

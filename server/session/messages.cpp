@@ -1,5 +1,7 @@
 #include "session/messages.hpp"
 
+#include "monitor/status.hpp"
+
 #include "cognition/state.hpp"
 
 namespace isqs {
@@ -175,6 +177,19 @@ v1::QualitativeValue to_message(const QualitativeValue& value) {
   return message;
 }
 
+v1::Property to_message(const PropertyStatus& status) {
+  static_assert(static_cast<int>(PropertyStatus::State::kViolated) + 1 == v1::Property::VIOLATED);
+  v1::Property message;
+  message.set_name(status.property->name);
+  message.set_doc(status.property->doc);
+  message.set_state(static_cast<v1::Property::State>(static_cast<int>(status.state) + 1));
+  if (status.margin) message.set_margin(*status.margin);
+  message.set_shown_margin(margin_text(status));
+  if (status.unit) *message.mutable_unit() = to_message(Type{.unit = *status.unit}).unit();
+  message.set_time(status.time);
+  return message;
+}
+
 v1::Goal to_message(const GoalInfo& goal) {
   v1::Goal message;
   message.set_name(goal.name);
@@ -239,6 +254,9 @@ v1::Situation situation_of(const Simulation& simulation, const Role* role) {
     added->set_since(process.since);
   }
   for (const GoalInfo& goal : goals_seen_by(role, simulation)) *message.add_goals() = to_message(goal);
+  for (const PropertyStatus& status : simulation.properties()) {
+    if (sees_property(role, status.property->name)) *message.add_properties() = to_message(status);
+  }
   append(message.mutable_facts(), facts_seen_by(role, simulation));
   message.set_score(simulation.score());
   if (simulation.verdict()) *message.mutable_verdict() = to_message(*simulation.verdict());

@@ -17,6 +17,7 @@ v1::Event to_message(const Event& event, std::int64_t sequence);
 v1::Landmark to_message(const LandmarkValue& landmark);
 v1::QualitativeValue to_message(const QualitativeValue& value);
 v1::Goal to_message(const GoalInfo& goal);
+v1::Property to_message(const PropertyStatus& status);
 v1::Verdict to_message(const Verdict& verdict);
 v1::PartState to_message(const PartInfo& part);
 /// `result` is the type of what it returns; null if it returns nothing.

@@ -118,7 +118,7 @@ TEST_CASE("a response has time to spare, and a window that is still open is no v
   CHECK(outcome(kClock, "x < 1 m until x > 2 m", "wait 5 s").time == Approx(1));
 }
 
-TEST_CASE("the four formulas of Aaron, Ivančić and Metaxas") {
+TEST_CASE("the four formulas of Aaron and others (2001)") {
   const std::string model = R"(
     part Agent {
       parameter velocity: m/s[2]

@@ -1,0 +1,1 @@
+isqs_library(verify isqs_cognition isqs_proof)
