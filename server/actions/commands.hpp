@@ -11,6 +11,8 @@
 
 namespace isqs {
 
+struct SimulationOptions;
+
 /// Something that a simulation was told from outside. With its options, these decide all that it does.
 struct Command {
   double time = 0;
@@ -22,6 +24,8 @@ struct Command {
 /// A list that forks share, but for its end. One that has grown too long to replay forgets what follows.
 class Commands {
  public:
+  std::shared_ptr<const SimulationOptions> options;  ///< Those of the simulation that they were given to.
+
   void add(Command command) {
     if (size() >= kMost) {
       if (!known_until_) known_until_ = command.time;

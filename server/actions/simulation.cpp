@@ -199,6 +199,7 @@ Result<Simulation> Simulation::reseeded(std::uint64_t seed) const {
   }
   Simulation copy(*this);
   copy.state_->options.seed = copy.state_->world.agenda.random = seed;
+  copy.state_->commands.options = std::make_shared<const SimulationOptions>(copy.state_->options);
   return copy;
 }
 
@@ -223,6 +224,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   world.choices = *choices;
   state->options = options;
   state->on_edit = std::exchange(state->options.on_edit, nullptr);
+  state->commands.options = std::make_shared<const SimulationOptions>(state->options);
   try {
     const Budget budget(world);
     std::vector<Override> settings;

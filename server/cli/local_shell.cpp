@@ -15,6 +15,7 @@
 #include "session/all_cores.hpp"
 #include "session/frame_log.hpp"
 #include "session/inspection.hpp"
+#include "session/verify_messages.hpp"
 
 namespace isqs {
 namespace {

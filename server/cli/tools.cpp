@@ -268,7 +268,8 @@ Tool question_tool(const std::string& words) {
       {"hint", "Asks a tutor for the next safe step, and the causes of the hazards so far.", nullptr, "", false},
       {"verify", "Proves properties of the scenario from its start, or searches for a run that violates them.", "claim",
        "Such as `always tank.level < 2 m varying { tank.area = 1..2 } with faults for 10 min`, of which each piece may "
-       "be left out. Unless given, the scenario's properties.", false},
+       "be left out. Unless given, the scenario's properties.",
+       false},
   }};
   std::string name = words;
   std::ranges::replace(name, ' ', '_');

@@ -11,8 +11,8 @@
 #include "cli/interruption.hpp"
 #include "cli/output.hpp"
 #include "cli/status_line.hpp"
+#include "cli/trace.hpp"
 #include "cognition/trimmed.hpp"
-#include "formats/columns.hpp"
 #include "session/all_cores.hpp"
 #include "session/verify_messages.hpp"
 #include "verify/report.hpp"
@@ -25,21 +25,23 @@ Result<double> read_share(std::string_view text) {
   char* end = nullptr;
   const double share = std::strtod(number.c_str(), &end);
   const bool in_per_cent = text.ends_with('%');
-  if (!number.empty() && *end == '\0' && share > 0 && (in_per_cent || share <= 1)) return in_per_cent ? share / 100 : share;
+  if (!number.empty() && *end == '\0' && share > 0 && (in_per_cent || share <= 1))
+    return in_per_cent ? share / 100 : share;
   return Error{.message = fmt::format("--timing {}: write a share above 0, such as 20%", text)};
 }
 
 Result<Verification> verification_of(const VerifyOptions& options, const Playback& playback) {
   const PlaybackOptions& given = playback.options();
-  Verification task{.program = playback.model().program,
-                    .options = {.tolerance = given.world.tolerance, .seed = given.world.seed, .settings = given.world.settings},
-                    .script = playback.script(),
-                    .until = given.until,
-                    .properties = given.properties,
-                    .varied = options.varied,
-                    .faults = split_lists(options.faults),
-                    .most_faults = options.most_faults,
-                    .runs = options.runs};
+  Verification task{
+      .program = playback.model().program,
+      .options = {.tolerance = given.world.tolerance, .seed = given.world.seed, .settings = given.world.settings},
+      .script = playback.script(),
+      .until = given.until,
+      .properties = given.properties,
+      .varied = options.varied,
+      .faults = split_lists(options.faults),
+      .most_faults = options.most_faults,
+      .runs = options.runs};
   if (options.time_limit && !(*options.time_limit > 0))
     return Error{.message = fmt::format("--time-limit must be more than 0, not {}", *options.time_limit)};
   if (options.time_limit) task.proof_seconds = *options.time_limit * kShareOfProver;
@@ -54,7 +56,8 @@ Result<Verification> verification_of(const VerifyOptions& options, const Playbac
 /// As one word of a shell's.
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_.,=+-/@%:").find(static_cast<char>(letter)) != std::string_view::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_.,=+-/@%:").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string word = "'";
@@ -65,7 +68,8 @@ std::string shell_word(std::string_view text) {
 /// A formula is no name for a file, so it goes by its place in the answer.
 std::filesystem::path file_of(const std::string& folder, const VerifyAnswer& answer, const PropertyReport& report) {
   const Property& property = *report.status.property;
-  const std::string name = property.source ? fmt::format("formula-{}", &report - answer.reports.data() + 1) : property.name;
+  const std::string name =
+      property.source ? fmt::format("formula-{}", &report - answer.reports.data() + 1) : property.name;
   return std::filesystem::path(folder) / (name + ".counterexample.isq");
 }
 
@@ -100,7 +104,8 @@ Result<void> write_counterexamples(const std::string& folder, const VerifyAnswer
 }
 
 int status_of(const VerifyAnswer& answer) {
-  if (std::ranges::count(answer.reports, PropertyReport::Result::kViolated, &PropertyReport::result) > 0) return kExitFailed;
+  if (std::ranges::count(answer.reports, PropertyReport::Result::kViolated, &PropertyReport::result) > 0)
+    return kExitFailed;
   if (answer.needs_end) return refuse({.message = "Give the search an end, such as --until 60."});
   int status = kExitDone;
   for (const Mishap& mishap : answer.mishaps) {
@@ -121,7 +126,8 @@ int verify_model(const VerifyOptions& options) {
   if (!task) return refuse(task.error());
   std::error_code problem;
   if (!options.counterexamples.empty()) std::filesystem::create_directories(options.counterexamples, problem);
-  if (problem) return refuse({.message = fmt::format("cannot make {}: {}", options.counterexamples, problem.message())});
+  if (problem)
+    return refuse({.message = fmt::format("cannot make {}: {}", options.counterexamples, problem.message())});
 
   Interruption interruption;
   std::atomic<bool> interrupted = false;

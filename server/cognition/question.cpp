@@ -27,7 +27,8 @@ constexpr auto kCues = std::to_array<std::pair<std::string_view, Kind>>(
      {"how", Kind::kHowTo},         {"howto", Kind::kHowTo},         {"plan", Kind::kHowTo},
      {"diagnose", Kind::kDiagnose}, {"diagnosis", Kind::kDiagnose},  {"wrong", Kind::kDiagnose},
      {"broken", Kind::kDiagnose},   {"equations", Kind::kEquations}, {"laws", Kind::kEquations},
-     {"hint", Kind::kHint},         {"advice", Kind::kHint}, {"verify", Kind::kVerify}, {"prove", Kind::kVerify}});
+     {"hint", Kind::kHint},         {"advice", Kind::kHint},         {"verify", Kind::kVerify},
+     {"prove", Kind::kVerify}});
 
 /// A text with its tokens, less a question mark at the end.
 class Words {
@@ -166,9 +167,9 @@ class Parser {
   bool at_clause_of_claim() const {
     const std::string_view word = rest_.front().text;
     const Token* next = rest_.size() > 1 ? &rest_[1] : nullptr;
-    return next != nullptr && (((word == "doing" || word == "varying") && next->text == "{") ||
-                               (word == "with" && next->text == "faults") ||
-                               (word == "for" && next->kind == Token::Kind::kNumber));
+    return next != nullptr &&
+           (((word == "doing" || word == "varying") && next->text == "{") ||
+            (word == "with" && next->text == "faults") || (word == "for" && next->kind == Token::Kind::kNumber));
   }
 
   Result<void> read_claim() {

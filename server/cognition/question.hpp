@@ -13,7 +13,18 @@ namespace isqs {
 
 /// A question whose form is known. Its names have yet to be checked.
 struct Question {
-  enum class Kind : std::uint8_t { kState, kWhy, kWhyNot, kWhatIf, kNext, kHowTo, kDiagnose, kEquations, kHint, kVerify };
+  enum class Kind : std::uint8_t {
+    kState,
+    kWhy,
+    kWhyNot,
+    kWhatIf,
+    kNext,
+    kHowTo,
+    kDiagnose,
+    kEquations,
+    kHint,
+    kVerify
+  };
 
   Kind kind = Kind::kState;
   std::string subject;          ///< A path, an expression, a goal, or the readings of `diagnose`.

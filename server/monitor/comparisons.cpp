@@ -112,7 +112,8 @@ class Dissector {
   std::optional<Part> inside(const Expression& condition, const Site& site, bool positive) {
     if (condition.kind == Kind::kOperator) return operation(condition, site, positive);
     if (condition.kind == Kind::kAggregate) return aggregate(condition, site, positive);
-    if (condition.kind == Kind::kCall) return deeper(*condition.function->body, with_step(site, {&condition}), positive);
+    if (condition.kind == Kind::kCall)
+      return deeper(*condition.function->body, with_step(site, {&condition}), positive);
     if (condition.kind == Kind::kMember && is_defined(condition.declaration))
       return definition(condition, site, positive);
     return std::nullopt;
@@ -144,11 +145,11 @@ class Dissector {
     Evaluator evaluator(world_, world_.time);
     Frame frame = frame_at(evaluator, site);
     const Place place = evaluator.place(member, frame);
+    if (!evaluator.end_reading()) return std::nullopt;
     const Entity& holder = world_.entities[place.entity];
     for (const int index : place.entry->items) {
       const Layout::Item& item = holder.layout->items[index];
-      if (evaluator.dependencies().unwatched || !is_defined(item.member) || !is_in_force(world_, holder, item.scope))
-        continue;
+      if (!is_defined(item.member) || !is_in_force(world_, holder, item.scope)) continue;
       const std::uint64_t key = mixed(mixed(site.key, place.entry), std::bit_cast<std::uint64_t>(holder.reference));
       return deeper(*item.member->value, {.frame = frame_of(world_, place.entity, item), .key = key}, positive);
     }
@@ -161,7 +162,7 @@ class Dissector {
     Evaluator evaluator(world_, world_.time);
     Frame frame = frame_at(evaluator, site);
     const std::vector<double> range = evaluator.range(condition.iteration, frame);
-    if (evaluator.dependencies().unwatched || parts_ + std::ssize(range) > kMostParts) return std::nullopt;
+    if (!evaluator.end_reading() || parts_ + std::ssize(range) > kMostParts) return std::nullopt;
     Part whole{.kind = is_all ? Part::Kind::kAll : Part::Kind::kAny};
     whole.parts.reserve(range.size());
     for (const double value : range) {
@@ -201,11 +202,11 @@ class Dissector {
     try {
       const Sides sides = sides_of(evaluator, comparison);
       elements = sides.elements;
-      comparison.piecewise = evaluator.dependencies().unwatched;
+      comparison.piecewise = !evaluator.end_reading();
       comparison.difference = evaluator.apply(Op::kSubtract, sides.left, sides.right);
       comparison.size = std::fabs(evaluator.freeze(sides.left)) + std::fabs(evaluator.freeze(sides.right));
     } catch (const Failure&) {
-      comparison.piecewise = evaluator.dependencies().unwatched;
+      comparison.piecewise = !evaluator.end_reading();
       comparison.difference = {NAN};
     }
     if (!std::isfinite(comparison.size)) comparison.size = 0;

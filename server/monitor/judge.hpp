@@ -20,7 +20,7 @@ struct Outlook {
 
   double now = 0;
   Future future = Future::kBest;
-  bool with_now = true;  ///< Whether the values at `now` itself are known.
+  bool with_now = true;    ///< Whether the values at `now` itself are known.
   double worst_until = 0;  ///< If later than `now`, the best future is the worst up to then.
 };
 

@@ -154,7 +154,8 @@ class Monitor::Follower {
     if (now >= kEndOfTime || std::ranges::none_of(probes_, &Probe::moves)) return;
     // A margin is exact at the ends of a stretch.
     const auto end = std::ranges::find_if(formula_->ends, [&](double after) { return start_ + after > now; });
-    const double own = std::min(now + std::max(step_, kShortestStep * now), end != formula_->ends.end() ? start_ + *end : kTrue);
+    const double own =
+        std::min(now + std::max(step_, kShortestStep * now), end != formula_->ends.end() ? start_ + *end : kTrue);
     // A sliver before the horizon would hide which crossing the world stops for.
     read_until_ = own + (own - now) * kShortestStep < horizon ? own : horizon;
     std::size_t points = 0;
@@ -165,7 +166,9 @@ class Monitor::Follower {
       extend(truth_.signals()[i], std::move(stretch.truth));
     }
     const double length = read_until_ - now;
-    step_ = points > 2 * kEnoughPoints ? length / 2 : points > kEnoughPoints ? length : std::max(step_, kGrowth * length);
+    step_ = points > 2 * kEnoughPoints ? length / 2
+            : points > kEnoughPoints   ? length
+                                       : std::max(step_, kGrowth * length);
     is_new_ = true;
   }
 

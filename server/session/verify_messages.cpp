@@ -1,5 +1,6 @@
 #include "session/verify_messages.hpp"
 
+#include "actions/commands.hpp"
 #include "session/messages.hpp"
 #include "verify/report.hpp"
 
@@ -23,7 +24,8 @@ void write_counterexample(const Counterexample& example, const Simulation& simul
 
 void write_report(const PropertyReport& report, const Simulation& simulation, v1::VerifyAnswer::Report& message) {
   *message.mutable_property() = to_message(report.status);
-  const bool was_run = report.result == PropertyReport::Result::kViolated || report.result == PropertyReport::Result::kHeld;
+  const bool was_run =
+      report.result == PropertyReport::Result::kViolated || report.result == PropertyReport::Result::kHeld;
   if (!was_run) message.mutable_property()->clear_state();
   message.set_result(static_cast<v1::VerifyAnswer::Result>(static_cast<int>(report.result) + 1));
   message.set_closest(report.closest);
@@ -62,7 +64,7 @@ Result<v1::Answer> answer_to(const Simulation& simulation, const v1::CognitiveAc
                              const Inquiry& inquiry, const QuestionLimits& limits) {
   if (const Result<void> allowed = may_ask(inquiry.role, "verify"); !allowed) return allowed.error();
   Verification task{.program = simulation.program(),
-                    .options = simulation.options(),
+                    .options = *simulation.commands().options,
                     .until = question.has_until() ? std::optional(question.until()) : std::nullopt,
                     .properties = {question.properties().begin(), question.properties().end()},
                     .varied = {question.vary().begin(), question.vary().end()},

@@ -131,7 +131,8 @@ Candidate Candidates::beyond(const Candidate& from, Candidate to, double factor)
 Variant Candidates::variant_of(const Candidate& candidate) const {
   Variant variant{.seed = candidate.seed};
   for (std::size_t i = 0; i < ranges_.size(); ++i)
-    variant.settings.emplace_back(ranges_[i].name, ranges_[i].text_of(ranges_[i].at(candidate.shares[i]), kSearchDigits));
+    variant.settings.emplace_back(ranges_[i].name,
+                                  ranges_[i].text_of(ranges_[i].at(candidate.shares[i]), kSearchDigits));
   for (auto& setting : settings_for(candidate.draws, true)) variant.settings.push_back(std::move(setting));
   for (const Candidate::Pick& pick : candidate.picks) {
     const Fault& fault = faults_[pick.fault];

@@ -201,8 +201,8 @@ class Cutter {
         Run run = attempt(variant);
         if (!run.violates(property_)) continue;
         const PropertyStatus& found = run.statuses[property_];
-        if (std::fabs(found.time - time) > 100 * runner_.options.tolerance * time || found.culprits != status().culprits ||
-            (needs_cause && is_violated_anyway(variant))) {
+        if (std::fabs(found.time - time) > 100 * runner_.options.tolerance * time ||
+            found.culprits != status().culprits || (needs_cause && is_violated_anyway(variant))) {
           continue;
         }
         kept = rest;

@@ -52,7 +52,10 @@ std::string tell_doubt(const PropertyReport& report, const VerifyAnswer& answer)
   if (report.open_runs > 0)
     text += fmt::format("  At the end of {} it was still waiting for something.\n", runs_phrase(report.open_runs));
   text += indented(fmt::format("{}{}{}", held ? "Runs are no proof" : "There is no proof",
-                               report.no_proof.empty() ? "" : held ? ", and there is none: " : ": ", report.no_proof) +
+                               report.no_proof.empty() ? ""
+                               : held                  ? ", and there is none: "
+                                                       : ": ",
+                               report.no_proof) +
                        (report.no_proof.find('\n') == std::string::npos ? "." : ""),
                    2);
   if (report.safe_before > 0)
@@ -113,11 +116,13 @@ std::string script_file(const PropertyReport& report) {
   const Property& property = *report.status.property;
   std::string text = fmt::format("// {}: {}\n", without_line_ends(property.name), outcome_text(report.status));
   for (const Settings* settings : {&example.given, &example.found}) {
-    for (const auto& [name, value] : *settings) text += fmt::format("//: --set {}={}\n", name, without_line_ends(value));
+    for (const auto& [name, value] : *settings)
+      text += fmt::format("//: --set {}={}\n", name, without_line_ends(value));
   }
   if (property.source) text += fmt::format("//: --property {}\n", without_line_ends(property.name));
   if (example.seed != 0) text += fmt::format("//: --seed {}\n", example.seed);
-  if (example.tolerance != SimulationOptions().tolerance) text += fmt::format("//: --tolerance {}\n", example.tolerance);
+  if (example.tolerance != SimulationOptions().tolerance)
+    text += fmt::format("//: --tolerance {}\n", example.tolerance);
   return text + fmt::format("//: --until {}\n{}", example.until, example.script);
 }
 

@@ -65,7 +65,8 @@ class Player {
       if (info && info->state == ActionState::kFailed) return end_with(Mishap::Kind::kScriptFailed, info->error);
       if (info && info->state == ActionState::kRunning) running_.push_back(id);
     }
-    const bool ended = simulation.verdict() || (end_ ? trial_.time() >= *end_ : std::ranges::count(running_, script_) == 0);
+    const bool ended =
+        simulation.verdict() || (end_ ? trial_.time() >= *end_ : std::ranges::count(running_, script_) == 0);
     return ended && simulation.horizon() > trial_.time();
   }
 
@@ -89,7 +90,9 @@ class Player {
   Run run_;
 };
 
-Run refused(Error error) { return {.mishap = Mishap::Kind::kWorldStopped, .error = std::move(error), .effort = kBuildCost}; }
+Run refused(Error error) {
+  return {.mishap = Mishap::Kind::kWorldStopped, .error = std::move(error), .effort = kBuildCost};
+}
 
 }  // namespace
 

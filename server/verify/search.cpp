@@ -74,7 +74,8 @@ class Search {
   std::size_t room() const {
     const Effort affordable = (kUsualEffort - effort_) / (effort_ / tried_ + 1);
     const Effort needed = std::min<Effort>(static_cast<Effort>(candidates_.corners_left()), kUsualRuns - tried_);
-    const Effort left = plan_.runs > 0 ? plan_.runs - tried_ : std::max(needed, std::min<Effort>(kUsualRuns - tried_, affordable));
+    const Effort left =
+        plan_.runs > 0 ? plan_.runs - tried_ : std::max(needed, std::min<Effort>(kUsualRuns - tried_, affordable));
     return static_cast<std::size_t>(std::clamp<Effort>(left, 0, kBatch));
   }
 
@@ -124,7 +125,8 @@ class Search {
     });
     result_.complete = !inquiry.should_stop();
     for (Attempt& attempt : batch_) {
-      const bool was_stopped = attempt.run.effort == 0 || (!result_.complete && attempt.run.mishap == Mishap::Kind::kTooLong);
+      const bool was_stopped =
+          attempt.run.effort == 0 || (!result_.complete && attempt.run.mishap == Mishap::Kind::kTooLong);
       note(attempt, was_stopped);
     }
     for (const std::size_t quarry : std::exchange(caught_, {})) plan_.on_caught(result_.quarries[quarry]);

@@ -35,7 +35,8 @@ Result<void> read_ends(const Simulation& start, std::string_view ends, Range& ra
   const Expression& end = *(*high)->statements.front().operands[1];
   // As in the language, the end's unit also applies to a bare start. Two bare numbers are in SI.
   if (!range.is_whole()) range.type.unit = end.kind == Expression::Kind::kNumber ? end.type.unit : Unit{};
-  const bool is_bare = !range.low_text.empty() && range.low_text.find_first_not_of("0123456789.eE+-") == std::string::npos;
+  const bool is_bare =
+      !range.low_text.empty() && range.low_text.find_first_not_of("0123456789.eE+-") == std::string::npos;
   if (is_bare && !range.type.unit.text.empty()) range.low_text += " " + range.type.unit.text;
   if (const auto low = check_setting(start.program(), range.name, range.low_text); !low) return low.error();
   range.low = value_of_setting(start.program(), range.name, range.low_text).value_or(NAN);
@@ -71,8 +72,8 @@ Result<Range> range_of(const Simulation& start, std::string_view text, const Rol
   range.type = (*named)->expression->type;
   if (range.type.size != 0 || range.type.kind == Type::Kind::kText || range.type.kind >= Type::Kind::kPart)
     return Error{.message = "only a number, an element of a vector, a `Bool` or an enum can be varied"};
-  const Result<void> read =
-      sign == std::string_view::npos ? take_declared_ends(start, range) : read_ends(start, text.substr(sign + 1), range);
+  const Result<void> read = sign == std::string_view::npos ? take_declared_ends(start, range)
+                                                           : read_ends(start, text.substr(sign + 1), range);
   if (!read) return read.error();
   if (const Result<Reading> now = start.read(**named, 0); now && now->numbers.size() == 1)
     range.usual = now->numbers.front();
@@ -80,7 +81,8 @@ Result<Range> range_of(const Simulation& start, std::string_view text, const Rol
 }
 
 bool is_within(const std::string& path, std::string_view outer) {
-  return path.starts_with(outer) && (path.size() == outer.size() || path[outer.size()] == '.' || path[outer.size()] == '[');
+  return path.starts_with(outer) &&
+         (path.size() == outer.size() || path[outer.size()] == '.' || path[outer.size()] == '[');
 }
 
 }  // namespace
@@ -111,7 +113,8 @@ std::optional<std::string> Fault::text_at(double share) const {
 Result<Range> read_range(const Simulation& start, const std::string& text, const Role* role) {
   Result<Range> range = range_of(start, text, role);
   if (range) return range;
-  const Reason reason = range.error().reason == Reason::kInvalidStatement ? Reason::kInvalidArgument : range.error().reason;
+  const Reason reason =
+      range.error().reason == Reason::kInvalidStatement ? Reason::kInvalidArgument : range.error().reason;
   return Error{reason, fmt::format("cannot vary `{}`: {}", text, range.error().message)};
 }
 
@@ -132,7 +135,8 @@ Result<std::vector<Fault>> read_faults(const Simulation& start, const std::vecto
         fault.only = literal(value_of_setting(start.program(), path, only).value_or(0), suspect.type, 14);
       }
       const std::vector<double> now = start.read(suspect.id, 0).numbers;
-      if (suspect.element < std::ssize(now) && now[suspect.element] == suspect.sound) faults.push_back(std::move(fault));
+      if (suspect.element < std::ssize(now) && now[suspect.element] == suspect.sound)
+        faults.push_back(std::move(fault));
     }
     if (!found) return Error{Reason::kUnknownName, fmt::format("`{}` is no fault, and no part that has one", path)};
   }

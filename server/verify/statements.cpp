@@ -73,7 +73,8 @@ std::vector<std::string> with_fixed_waits(const std::shared_ptr<const Program>& 
                                           const std::vector<std::string>& statements, Settings& settings) {
   return with_waits(program, statements, [&](const Expression& length) -> std::string {
     const auto fixed = std::ranges::find(settings, "@" + length.name, &Settings::value_type::first);
-    if (length.op != Operator::kOpen || fixed == settings.end() || fixed->second.find_first_of(",%") != std::string::npos)
+    if (length.op != Operator::kOpen || fixed == settings.end() ||
+        fixed->second.find_first_of(",%") != std::string::npos)
       return {};
     std::string text = fixed->second + " s";
     settings.erase(fixed);

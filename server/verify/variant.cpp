@@ -29,7 +29,8 @@ std::string script_of(const Variant& variant, const std::vector<std::string>& us
   }
   if (branches.empty()) return statements.empty() ? "" : fmt::format("{}\n", fmt::join(statements, "\n"));
   if (statements.empty() && branches.size() == 1) return branches.front() + "\n";
-  const std::string rest = statements.empty() ? "" : fmt::format("  {{\n    {}\n  }}\n", fmt::join(statements, "\n    "));
+  const std::string rest =
+      statements.empty() ? "" : fmt::format("  {{\n    {}\n  }}\n", fmt::join(statements, "\n    "));
   return fmt::format("together {{\n  {{ {} }}\n{}}}\n", fmt::join(branches, " }\n  { "), rest);
 }
 

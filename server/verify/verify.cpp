@@ -29,8 +29,10 @@ Result<void> check_numbers(const Verification& task) {
   };
   if (task.until && !(*task.until >= 0 && std::isfinite(*task.until)))
     return bad("the end time must be 0 or more", *task.until);
-  if (!(task.timing >= 0 && std::isfinite(task.timing))) return bad("the share of the timing must be 0 or more", task.timing);
-  if (task.runs < 0 || task.runs > kMostRuns) return bad(fmt::format("a search makes 1 to {} runs", kMostRuns), task.runs);
+  if (!(task.timing >= 0 && std::isfinite(task.timing)))
+    return bad("the share of the timing must be 0 or more", task.timing);
+  if (task.runs < 0 || task.runs > kMostRuns)
+    return bad(fmt::format("a search makes 1 to {} runs", kMostRuns), task.runs);
   if (task.most_faults < 1 || task.most_faults > kMostFaults)
     return bad(fmt::format("a run can have 1 to {} faults", kMostFaults), task.most_faults);
   return {};
@@ -76,8 +78,9 @@ class Verifier {
     if (!properties) return properties.error();
     runner_.properties = std::move(*properties);
     if (runner_.properties.empty()) {
-      return Error{Reason::kInvalidArgument,
-                   "there is no property to verify. A scenario states one as in `property safe: always tank.level < 2 m`."};
+      return Error{
+          Reason::kInvalidArgument,
+          "there is no property to verify. A scenario states one as in `property safe: always tank.level < 2 m`."};
     }
     for (const std::string& text : task_.varied) {
       Result<Range> range = read_range(*start, text, inquiry_.role);
@@ -86,13 +89,15 @@ class Verifier {
         return Error{Reason::kInvalidArgument, fmt::format("`{}` is varied twice", range->name)};
       std::erase_if(runner_.options.settings, [&](const auto& setting) { return setting.first == range->name; });
       // What it would be without that setting is not known.
-      if (std::ranges::count(task_.options.settings, range->name, &Settings::value_type::first) > 0) range->usual.reset();
+      if (std::ranges::count(task_.options.settings, range->name, &Settings::value_type::first) > 0)
+        range->usual.reset();
       ranges_.push_back(std::move(*range));
     }
     auto faults = read_faults(*start, task_.faults);
     if (!faults) return faults.error();
     faults_ = std::move(*faults);
-    std::erase_if(faults_, [&](const Fault& one) { return std::ranges::count(ranges_, one.suspect.path, &Range::name) > 0; });
+    std::erase_if(faults_,
+                  [&](const Fault& one) { return std::ranges::count(ranges_, one.suspect.path, &Range::name) > 0; });
     has_read_request_ = true;
     if (Result<void> sound = check_ends(); !sound) return sound;
     return prepare_script(*start);
@@ -113,7 +118,8 @@ class Verifier {
     if (task_.timing == 0) return {};
     const std::vector<std::string> opened = with_open_waits(task_.program, runner_.statements, task_.timing);
     if (opened == runner_.statements) {
-      return Error{Reason::kInvalidArgument, "the timing cannot be varied: the script has no outermost `wait` of a fixed length"};
+      return Error{Reason::kInvalidArgument,
+                   "the timing cannot be varied: the script has no outermost `wait` of a fixed length"};
     }
     runner_.statements = opened;
     const auto script = start.check({"script", script_of({}, opened)});

@@ -55,10 +55,10 @@ struct PropertyReport {
   };
 
   Result result = Result::kUndecided;
-  PropertyStatus status;  ///< In the counterexample, or in the run with the least margin.
-  std::string closest;    ///< What made that run differ, for people.
-  int open_runs = 0;      ///< At whose end it was still waiting for something.
-  std::string no_proof;   ///< Why there is none, as a clause.
+  PropertyStatus status;   ///< In the counterexample, or in the run with the least margin.
+  std::string closest;     ///< What made that run differ, for people.
+  int open_runs = 0;       ///< At whose end it was still waiting for something.
+  std::string no_proof;    ///< Why there is none, as a clause.
   double safe_before = 0;  ///< The prover has shown that no run violates it before this time.
   std::optional<Counterexample> counterexample;
 };

@@ -104,7 +104,8 @@ TEST_CASE("a response has time to spare, and a window that is still open is no v
   const auto after = [](double delay, double end) {
     const std::string model =
         fmt::format("mode Calm {{ after 0.7 s -> Alarm }}\n mode Alarm {{ after {} s -> Calm }}", delay);
-    return outcome(model, "always (self is Alarm implies eventually[0..5 s] self is Calm)", fmt::format("wait {} s", end));
+    return outcome(model, "always (self is Alarm implies eventually[0..5 s] self is Calm)",
+                   fmt::format("wait {} s", end));
   };
   CHECK(margin_text(after(3, 100)) == "2 s");
   CHECK(after(5, 1000).state != State::kViolated);
@@ -203,7 +204,8 @@ TEST_CASE("a statement in time averts a violation that the monitor had seen comi
 }
 
 TEST_CASE("a monitor's memory does not grow with the run") {
-  Bench bench(std::string(kSpring) + "property p: always (x > 0.5 m implies eventually[0..9 s] (v > 0 until x > 0.7 m))");
+  Bench bench(std::string(kSpring) +
+              "property p: always (x > 0.5 m implies eventually[0..9 s] (v > 0 until x > 0.7 m))");
   const auto size_of_fork = [&] {
     const std::size_t before = mallinfo2().uordblks;
     const Simulation fork = bench.simulation();

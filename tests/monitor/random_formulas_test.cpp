@@ -93,7 +93,8 @@ struct BruteForce {
       for (int cell = from; cell <= std::min(from + closes, std::max(now + 1, from + opens)); ++cell) {
         const int at = std::min(cell, now + 1);
         if (at > now && future == Future::kNone) break;
-        if (odd_cells_are_spans && from % 2 == 1 && opens > 0 && cell == from + opens) so_far = std::min(so_far, kept[at]);
+        if (odd_cells_are_spans && from % 2 == 1 && opens > 0 && cell == from + opens)
+          so_far = std::min(so_far, kept[at]);
         const double reached = cell >= from + opens ? goal[at] : kFalse;
         values[from] = std::max(values[from], std::min(so_far, reached));
         so_far = std::min(so_far, std::max(kept[at], reached));
@@ -136,7 +137,8 @@ TEST_CASE("a judge that forgets agrees exactly with brute force, on signals that
       for (std::size_t i = 0; i < formula.atoms.size(); ++i) {
         const Values& values = cells[formula.atoms[i].condition];
         const std::size_t cell = 2 * static_cast<std::size_t>(now);
-        monitoring::push(judge.signals()[i], {1.0 * now, values[now == 0 ? 0 : cell - 1], values[cell], values[cell + 1]});
+        monitoring::push(judge.signals()[i],
+                         {1.0 * now, values[now == 0 ? 0 : cell - 1], values[cell], values[cell + 1]});
       }
       judge.forget(now);
       if (now > 4 && now % 20 != 0) continue;
