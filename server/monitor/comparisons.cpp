@@ -5,8 +5,6 @@
 #include <cmath>
 #include <set>
 
-#include "language/property.hpp"
-
 namespace isqs::monitoring {
 namespace {
 
@@ -35,11 +33,10 @@ bool compares_numbers(const Expression& expression) {
   return compares(expression, Type::Kind::kNumber) || compares(expression, Type::Kind::kInt);
 }
 
-/// The clock, parameters and an equality that is to be avoided only say when the rest applies.
+/// The clock, and an equality that is to be avoided, only say when the rest applies.
 bool is_measured(const Expression& comparison, bool positive) {
   const auto is_time = [](const ExpressionPtr& side) { return side->kind == Kind::kTime; };
-  if (comparison.variability <= Variability::kParameter || std::ranges::any_of(comparison.operands, is_time))
-    return false;
+  if (std::ranges::any_of(comparison.operands, is_time)) return false;
   if (comparison.op != Operator::kEqual && comparison.op != Operator::kNotEqual) return true;
   return (comparison.op == Operator::kEqual) == positive && comparison.variability == Variability::kSolved;
 }
@@ -48,6 +45,9 @@ bool is_defined(const Member* declaration) {
   return declaration != nullptr && declaration->value &&
          (declaration->kind == Member::Kind::kLet || declaration->kind == Member::Kind::kSensor);
 }
+
+/// Whether what it has found stays right while time passes.
+bool is_lasting(Evaluator& evaluator) { return evaluator.end_reading() && evaluator.comparisons().empty(); }
 
 Frame frame_at(Evaluator& evaluator, const Site& site) {
   Frame frame = site.frame;
@@ -145,7 +145,7 @@ class Dissector {
     Evaluator evaluator(world_, world_.time);
     Frame frame = frame_at(evaluator, site);
     const Place place = evaluator.place(member, frame);
-    if (!evaluator.end_reading()) return std::nullopt;
+    if (!is_lasting(evaluator)) return std::nullopt;
     const Entity& holder = world_.entities[place.entity];
     for (const int index : place.entry->items) {
       const Layout::Item& item = holder.layout->items[index];
@@ -162,7 +162,7 @@ class Dissector {
     Evaluator evaluator(world_, world_.time);
     Frame frame = frame_at(evaluator, site);
     const std::vector<double> range = evaluator.range(condition.iteration, frame);
-    if (!evaluator.end_reading() || parts_ + std::ssize(range) > kMostParts) return std::nullopt;
+    if (!is_lasting(evaluator) || parts_ + std::ssize(range) > kMostParts) return std::nullopt;
     Part whole{.kind = is_all ? Part::Kind::kAll : Part::Kind::kAny};
     whole.parts.reserve(range.size());
     for (const double value : range) {
@@ -202,11 +202,11 @@ class Dissector {
     try {
       const Sides sides = sides_of(evaluator, comparison);
       elements = sides.elements;
-      comparison.piecewise = !evaluator.end_reading();
+      comparison.piecewise = !is_lasting(evaluator);
       comparison.difference = evaluator.apply(Op::kSubtract, sides.left, sides.right);
       comparison.size = std::fabs(evaluator.freeze(sides.left)) + std::fabs(evaluator.freeze(sides.right));
     } catch (const Failure&) {
-      comparison.piecewise = !evaluator.end_reading();
+      comparison.piecewise = !is_lasting(evaluator);
       comparison.difference = {NAN};
     }
     if (!std::isfinite(comparison.size)) comparison.size = 0;
@@ -276,9 +276,11 @@ double difference_at(const World& world, const Comparison& comparison, double ti
   return difference;
 }
 
-std::vector<const Type*> measured_types(const Expression& formula) {
+std::vector<const Type*> measured_types(const Formula& formula) {
   Surveyor surveyor;
-  surveyor.survey(formula, true);
+  for (const Formula::Atom& atom : formula.atoms) {
+    if (!atom.premise) surveyor.survey(*atom.condition, atom.positive);
+  }
   return std::move(surveyor.types);
 }
 

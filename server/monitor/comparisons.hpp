@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "monitor/formula.hpp"
 #include "world/evaluator.hpp"
 
 // Takes a condition apart into the comparisons that decide it, through `let`s, functions and aggregates.
@@ -61,6 +62,6 @@ double difference_at(const World& world, const Comparison& comparison, double ti
                      std::vector<double>* inner = nullptr);
 
 /// The types of what a formula measures, wherever the world is.
-std::vector<const Type*> measured_types(const Expression& formula);
+std::vector<const Type*> measured_types(const Formula& formula);
 
 }  // namespace isqs::monitoring

@@ -30,7 +30,8 @@ class Translator {
 
   int translate(const Expression& part, Context context) {
     if (!has_temporal(part)) {
-      formula.atoms.push_back({&part, context.positive});
+      formula.atoms.push_back(
+          {&part, context.positive, !context.nested && part.variability <= Variability::kParameter});
       formula.reach = std::max(formula.reach, context.offset);
       return add({.index = static_cast<int>(formula.atoms.size()) - 1, .positive = context.positive});
     }

@@ -14,6 +14,7 @@ struct Formula {
   struct Atom {
     const Expression* condition = nullptr;
     bool positive = true;  ///< Whether its being true helps the property.
+    bool premise = false;  ///< It is about parameters, outside every temporal operator, and so has no margin.
   };
 
   struct Node {

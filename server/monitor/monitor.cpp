@@ -34,6 +34,16 @@ std::optional<Unit> unit_of(const std::vector<const Type*>& measured) {
   return unit.text == "K" ? Unit{"K"} : Unit{unit.text, unit.factor};
 }
 
+/// If it compares no quantities, its margin is a time.
+Formula formula_in(const World& world, const Property& property) {
+  const auto seconds = [&](const Expression& end) {
+    Frame frame;
+    return Evaluator(world, world.time).number(end, frame);
+  };
+  Formula formula = formula_of(*property.formula, false, seconds);
+  return measured_types(formula).empty() ? formula_of(*property.formula, true, seconds) : std::move(formula);
+}
+
 /// `stretch` begins where the signal ends, or later.
 void extend(Signal& signal, Signal stretch) {
   cut_after(signal, stretch.front().time);
@@ -63,18 +73,16 @@ void add_step(std::vector<Signal>& signals, const std::vector<double>& values, d
 /// Follows one property. Its truth and its margin are judged apart, since the one is exact and the other is not.
 class Monitor::Follower {
  public:
-  Follower(const World& world, std::shared_ptr<const Property> property, const std::vector<const Type*>& measured)
-      : status_{.property = std::move(property), .unit = unit_of(measured)},
-        formula_(std::make_shared<const Formula>(formula_of(*status_.property->formula, measured.empty(),
-                                                            [&](const Expression& end) {
-                                                              Frame frame;
-                                                              return Evaluator(world, world.time).number(end, frame);
-                                                            }))),
+  Follower(const World& world, std::shared_ptr<const Property> property)
+      : status_{std::move(property)},
+        formula_(std::make_shared<const Formula>(formula_in(world, *status_.property))),
         probes_(formula_->atoms.begin(), formula_->atoms.end()),
         truth_(formula_, world.time, false),
         margin_(formula_, world.time, true),
-        measures_(!measured.empty()),
-        start_(world.time) {}
+        measures_(!measured_types(*formula_).empty()),
+        start_(world.time) {
+    status_.unit = unit_of(measured_types(*formula_));
+  }
 
   void observe(const World& world, bool arriving) {
     std::vector<double> truths;
@@ -84,7 +92,7 @@ class Monitor::Follower {
     for (Probe& probe : probes_) {
       const Probe::Settled settled = probe.settle(world);
       truths.push_back(settled.truth);
-      margins.push_back(measures_ ? settled.margin : settled.truth);
+      margins.push_back(measures_ && !probe.is_premise() ? settled.margin : settled.truth);
       arriving = arriving && !settled.left_boundary;
     }
     // An instant that the property has been judged at stays as it was.
@@ -162,7 +170,7 @@ class Monitor::Follower {
     for (std::size_t i = 0; i < probes_.size(); ++i) {
       Probe::Stretch stretch = probes_[i].follow(world, read_until_);
       points = std::max(points, stretch.points);
-      extend(margin_.signals()[i], measures_ ? std::move(stretch.margin) : stretch.truth);
+      extend(margin_.signals()[i], measures_ && !probes_[i].is_premise() ? std::move(stretch.margin) : stretch.truth);
       extend(truth_.signals()[i], std::move(stretch.truth));
     }
     const double length = read_until_ - now;
@@ -228,7 +236,7 @@ Monitor::~Monitor() = default;
 
 Monitor::Monitor(const World& world, const std::vector<std::shared_ptr<const Property>>& properties) {
   followers_.reserve(properties.size());
-  for (const auto& property : properties) followers_.emplace_back(world, property, measured_types(*property->formula));
+  for (const auto& property : properties) followers_.emplace_back(world, property);
 }
 
 double Monitor::look_ahead(const World& world, double horizon) {

@@ -198,7 +198,7 @@ double Probe::truth_in_doubt(const World& world, std::vector<int> sides) const {
   return truth_of(*condition_, sides);
 }
 
-std::vector<Point> Probe::follow_one(const World& world, std::size_t index, double until) {
+std::vector<Point> Probe::follow_one(const World& world, std::size_t index, double until, std::vector<double> also) {
   const Comparison& comparison = condition_->comparisons[index];
   Course& course = courses_[index];
   const double from = world.time;
@@ -212,9 +212,10 @@ std::vector<Point> Probe::follow_one(const World& world, std::size_t index, doub
 
   const Function difference = [&](double time) { return difference_at(world, comparison, time); };
   const double noise = noise_of(world, index, until) + kRounding * comparison.size;
+  if (comparison.piecewise)
+    std::ranges::copy(between_inner_crossings(world, comparison, until), std::back_inserter(also));
   std::vector<Point> points =
-      trace(difference, from, until, noise, std::max(course.highest - course.lowest, 0.0),
-            comparison.piecewise ? between_inner_crossings(world, comparison, until) : std::vector<double>());
+      trace(difference, from, until, noise, std::max(course.highest - course.lowest, 0.0), also);
   double largest = 0;
   for (const Point& point : points) {
     if (!std::isfinite(point.value)) continue;
@@ -236,19 +237,24 @@ std::vector<Point> Probe::follow_one(const World& world, std::size_t index, doub
 }
 
 Probe::Stretch Probe::follow(const World& world, double until) {
-  std::vector<Signal> truths;
-  std::vector<Signal> margins;
-  truths.reserve(courses_.size());
-  margins.reserve(courses_.size());
+  std::vector<Signal> truths(courses_.size());
+  std::vector<Signal> margins(courses_.size());
   Stretch stretch;
-  for (std::size_t i = 0; i < courses_.size(); ++i) {
-    const Comparison& comparison = condition_->comparisons[i];
-    std::vector<Point> points = follow_one(world, i, until);
-    stretch.points = std::max(stretch.points, points.size());
-    truths.push_back(truth_of(comparison, courses_[i].lobes, until));
-    const bool has_margin =
-        comparison.measured && std::ranges::all_of(points, [](Point point) { return std::isfinite(point.value); });
-    margins.push_back(has_margin ? margin_of(comparison, std::move(points), courses_[i].lobes) : truths.back());
+  // Those that say when the others apply go first, so that the margin is exact at those times.
+  std::vector<double> turns;
+  for (const bool measured : {false, true}) {
+    for (std::size_t i = 0; i < courses_.size(); ++i) {
+      const Comparison& comparison = condition_->comparisons[i];
+      if (comparison.measured != measured) continue;
+      std::vector<Point> points = follow_one(world, i, until, measured ? turns : std::vector<double>());
+      const std::vector<Lobe>& lobes = courses_[i].lobes;
+      for (std::size_t lobe = 1; !measured && lobe < lobes.size(); ++lobe) turns.push_back(lobes[lobe].from);
+      stretch.points = std::max(stretch.points, points.size());
+      truths[i] = truth_of(comparison, lobes, until);
+      const bool has_margin =
+          measured && std::ranges::all_of(points, [](Point one) { return std::isfinite(one.value); });
+      margins[i] = has_margin ? margin_of(comparison, std::move(points), lobes) : truths[i];
+    }
   }
   const Signal always{plain_knot(world.time, kTrue), plain_knot(until, kTrue)};
   stretch.truth = Joiner(truths, always).join(condition_->whole);

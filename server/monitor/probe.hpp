@@ -34,6 +34,7 @@ class Probe {
   /// From the world's time to `until`, which is no later than its horizon.
   Stretch follow(const World& world, double until);
   bool moves() const;
+  bool is_premise() const { return atom_.premise; }
 
  private:
   /// What is known of a comparison from its course so far.
@@ -45,7 +46,7 @@ class Probe {
   };
 
   double noise_of(const World& world, std::size_t index, double time) const;
-  std::vector<Point> follow_one(const World& world, std::size_t index, double until);
+  std::vector<Point> follow_one(const World& world, std::size_t index, double until, std::vector<double> also);
   double truth_in_doubt(const World& world, std::vector<int> sides) const;
 
   Formula::Atom atom_;

@@ -7,8 +7,8 @@
 
 #include "cognition/answer.hpp"
 #include "session/all_cores.hpp"
-#include "session/answer_messages.hpp"
 #include "session/session.hpp"
+#include "session/verify_messages.hpp"
 
 namespace isqs {
 namespace {
@@ -60,6 +60,8 @@ Result<Question> question_of(const v1::CognitiveAction& action, const Simulation
           .kind = Kind::kEquations, .subject = action.equations().path(), .in_full = action.equations().in_full()};
     case v1::CognitiveAction::kHint:
       return admit_question(simulation, "hint", role);
+    case v1::CognitiveAction::kVerify:
+      return Question{.kind = Kind::kVerify};
     case v1::CognitiveAction::KIND_NOT_SET:
       break;
   }
@@ -67,18 +69,20 @@ Result<Question> question_of(const v1::CognitiveAction& action, const Simulation
 }
 
 /// The fork is its own, so a fault in the answer need not end the session.
-Result<v1::ActResponse> respond(const Simulation& fork, const v1::CognitiveAction& action, const Inquiry& inquiry) {
+Result<v1::ActResponse> respond(const Simulation& fork, const v1::CognitiveAction& action, const Inquiry& inquiry,
+                                const QuestionLimits& limits) {
   try {
     const Result<Question> question = question_of(action, fork, inquiry.role);
     if (!question) return question.error();
-    const Result<Answer> answered = answer(fork, *question, inquiry);
+    Result<v1::Answer> answered = action.has_verify() ? answer_to(fork, action.verify(), inquiry, limits)
+                                                      : answer_to(fork, *question, inquiry, limits);
     if (!answered && answered.error().reason == Reason::kCancelled) {
       return Error{Reason::kTimedOut, "the question's time limit passed before there was any answer"};
     }
     if (!answered) return answered.error();
     v1::ActResponse response;
     response.set_time(fork.time());
-    *response.mutable_answer() = to_message(*answered, fork);
+    *response.mutable_answer() = std::move(*answered);
     return response;
   } catch (const std::exception& fault) {
     spdlog::error("internal error in an answer: {}", fault.what());
@@ -107,18 +111,19 @@ Result<void> Session::begin_question(Ticket ticket, const v1::ActRequest& reques
   const Inquiry inquiry{
       .role = roster_.role(request.participant_id()), .should_stop = should_stop, .for_each = on_all_cores};
   const auto fork = std::make_shared<const Simulation>(world_->simulation());
-  strand_.post_aside([weak = weak_from_this(), ticket, action, reply, stop, inquiry, fork] {
-    if (stop.stop_requested()) return;
-    const auto response = std::make_shared<Result<v1::ActResponse>>(respond(*fork, action, inquiry));
-    const auto self = weak.lock();
-    if (!self) return;
-    self->strand_.post([self, ticket, reply, response] {
-      if (!self->calls_.contains(ticket)) return;
-      self->close_call(ticket);
-      reply(std::move(*response));
-      self->turn();
-    });
-  });
+  strand_.post_aside(
+      [weak = weak_from_this(), ticket, action, reply, stop, inquiry, fork, limits = QuestionLimits{*limit}] {
+        if (stop.stop_requested()) return;
+        const auto response = std::make_shared<Result<v1::ActResponse>>(respond(*fork, action, inquiry, limits));
+        const auto self = weak.lock();
+        if (!self) return;
+        self->strand_.post([self, ticket, reply, response] {
+          if (!self->calls_.contains(ticket)) return;
+          self->close_call(ticket);
+          reply(std::move(*response));
+          self->turn();
+        });
+      });
   return {};
 }
 
