@@ -111,19 +111,19 @@ Result<void> Session::begin_question(Ticket ticket, const v1::ActRequest& reques
   const Inquiry inquiry{
       .role = roster_.role(request.participant_id()), .should_stop = should_stop, .for_each = on_all_cores};
   const auto fork = std::make_shared<const Simulation>(world_->simulation());
-  strand_.post_aside(
-      [weak = weak_from_this(), ticket, action, reply, stop, inquiry, fork, limits = QuestionLimits{*limit}] {
-        if (stop.stop_requested()) return;
-        const auto response = std::make_shared<Result<v1::ActResponse>>(respond(*fork, action, inquiry, limits));
-        const auto self = weak.lock();
-        if (!self) return;
-        self->strand_.post([self, ticket, reply, response] {
-          if (!self->calls_.contains(ticket)) return;
-          self->close_call(ticket);
-          reply(std::move(*response));
-          self->turn();
-        });
-      });
+  strand_.post_aside([weak = weak_from_this(), ticket, action, reply, stop, inquiry, fork,
+                      limits = QuestionLimits{std::chrono::duration<double>(span_of(*limit)).count()}] {
+    if (stop.stop_requested()) return;
+    const auto response = std::make_shared<Result<v1::ActResponse>>(respond(*fork, action, inquiry, limits));
+    const auto self = weak.lock();
+    if (!self) return;
+    self->strand_.post([self, ticket, reply, response] {
+      if (!self->calls_.contains(ticket)) return;
+      self->close_call(ticket);
+      reply(std::move(*response));
+      self->turn();
+    });
+  });
   return {};
 }
 
