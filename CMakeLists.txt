@@ -59,11 +59,6 @@ foreach(folder
     server/language server/kernels server/solver server/world server/monitor server/actions server/proof server/english
     server/cognition server/verify server/formats server/schematic server/store server/debrief proto server/session
     server/environment server/net client-sdk/cpp server/cli bench tests)
-=======
-    server/language server/kernels server/solver server/world server/monitor server/actions server/english server/cognition
-    server/verify server/formats server/schematic server/store server/debrief proto server/session server/environment
-    server/net client-sdk/cpp server/cli bench tests)
->>>>>>> 9842c74 (Verify properties by proof or by search, and cut counterexamples down)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -10,6 +10,7 @@
 #include "cognition/phrases.hpp"
 #include "cognition/state.hpp"
 #include "cognition/trimmed.hpp"
+#include "monitor/status.hpp"
 #include "world/observe.hpp"
 
 namespace isqs {
@@ -140,14 +141,59 @@ Result<WhyAnswer> why_now(const Simulation& simulation, std::string_view subject
                    (is_whole && investigation.complete) || !sees_everything(inquiry.role)};
 }
 
+std::string_view without_brackets(const Expression& condition) {
+  const std::string_view text = source_text(condition.location);
+  int depth = 0;
+  for (std::size_t i = 0; i + 1 < text.size(); ++i) {
+    depth += text[i] == '(' ? 1 : text[i] == ')' ? -1 : 0;
+    if (depth == 0) return text;
+  }
+  return depth > 0 ? text.substr(1, text.size() - 2) : text;
+}
+
+/// A violation is explained as the world was then, by the conditions that stood against the property.
+Result<WhyAnswer> why_property(const Simulation& simulation, const PropertyStatus& status, const WhyOptions& options,
+                               const Inquiry& inquiry) {
+  const std::string& name = status.property->name;
+  WhyAnswer answer{simulation.time(), {.kind = Cause::Kind::kCondition, .subject = name, .time = simulation.time()}};
+  if (status.state != PropertyStatus::State::kViolated) {
+    answer.effect.text = fmt::format("The property {} has not been violated{}{}.", name,
+                                     status.margin ? ", by a margin of " : "", margin_text(status));
+    return answer;
+  }
+  answer.time = answer.effect.time = status.time;
+  answer.effect.text = fmt::format("The property {} was violated{}.", name, doc_phrase(status.property->doc));
+  const Result<Simulation> then =
+      status.time == simulation.time() ? simulation : simulation.rewound(status.time, inquiry.should_stop);
+  if (!then) return then.error().reason == Reason::kOutOfRange ? then.error() : as_seen_by(inquiry.role, then.error());
+  // The last is most often what was asked for, and the others what asked for it.
+  for (auto culprit = status.culprits.rbegin(); culprit != status.culprits.rend(); ++culprit) {
+    Result<WhyAnswer> part = why_now(*then, without_brackets(**culprit), {.in_full = options.in_full}, inquiry);
+    if (!part) continue;
+    answer.complete = answer.complete && part->complete;
+    answer.effect.causes.push_back(std::move(part->effect));
+  }
+  return answer;
+}
+
+Result<WhyAnswer> why_of_any(const Simulation& simulation, std::string_view subject, const WhyOptions& options,
+                             const Inquiry& inquiry) {
+  for (const PropertyStatus& status : simulation.properties()) {
+    // A formula that was typed has been held against the role.
+    if (status.property->name == subject && (status.property->source || sees_property(inquiry.role, subject)))
+      return why_property(simulation, status, options, inquiry);
+  }
+  return why_now(simulation, subject, options, inquiry);
+}
+
 }  // namespace
 
 Result<WhyAnswer> why(const Simulation& simulation, std::string_view subject, const WhyOptions& options,
                       const Inquiry& inquiry) {
-  if (!options.at || *options.at == simulation.time()) return why_now(simulation, trimmed(subject), options, inquiry);
+  if (!options.at || *options.at == simulation.time()) return why_of_any(simulation, trimmed(subject), options, inquiry);
   const Result<Simulation> past = simulation.rewound(*options.at, inquiry.should_stop);
   if (!past) return past.error().reason == Reason::kOutOfRange ? past.error() : as_seen_by(inquiry.role, past.error());
-  return why_now(*past, trimmed(subject), options, inquiry);
+  return why_of_any(*past, trimmed(subject), options, inquiry);
 }
 
 std::string in_english(const WhyAnswer& answer) {

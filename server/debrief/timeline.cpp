@@ -44,6 +44,8 @@ std::optional<Entry> entry_of(const Event& event) {
       return entry(Kind::kFailure,
                    with_reason((event.name.empty() ? "a statement" : event.name) + " failed", event.detail),
                    event.subject);
+    case EventKind::kViolation:
+      return entry(Kind::kFailure, fmt::format("the property {} was violated", event.name));
     case EventKind::kGoal:
       return entry(Kind::kGoal, event.name);
     case EventKind::kScore:

@@ -216,23 +216,10 @@ class Cutter {
     std::vector<WhyAnswer> answers;
     const Inquiry& inquiry = *runner_.inquiry;
     if (!run_.last || !may_ask(inquiry.role, "why")) return answers;
-    // The last is most often what was asked for, and the others what asked for it.
-    const std::vector<const Expression*>& culprits = status().culprits;
-    for (auto culprit = culprits.rbegin(); culprit != culprits.rend() && answers.size() < kMostExplained; ++culprit) {
-      Result<WhyAnswer> answer = why(*run_.last, without_brackets(**culprit), {}, inquiry);
-      if (answer) answers.push_back(std::move(*answer));
-    }
+    Result<WhyAnswer> whole = why(*run_.last, status().property->name, {}, inquiry);
+    for (std::size_t i = 0; whole && i < std::min(whole->effect.causes.size(), kMostExplained); ++i)
+      answers.push_back({whole->time, std::move(whole->effect.causes[i])});
     return answers;
-  }
-
-  static std::string_view without_brackets(const Expression& condition) {
-    const std::string_view text = source_text(condition.location);
-    int depth = 0;
-    for (std::size_t i = 0; i + 1 < text.size(); ++i) {
-      depth += text[i] == '(' ? 1 : text[i] == ')' ? -1 : 0;
-      if (depth == 0) return text;
-    }
-    return depth > 0 ? text.substr(1, text.size() - 2) : text;
   }
 
   const Runner& runner_;

@@ -37,10 +37,7 @@ std::string tell_violation(const PropertyReport& report, const std::string& comm
   if (example.own_script) {
     text += example.script.empty() ? "  Nobody has to do anything.\n" : "  Script:\n" + indented(example.script, 4);
   }
-  for (WhyAnswer why : example.why) {
-    why.complete = true;
-    text += indented(in_english(why), 2);
-  }
+  for (const WhyAnswer& why : example.why) text += indented(in_english(why), 2);
   return command.empty() ? text : text + fmt::format("  Replay: {}\n", command);
 }
 
