@@ -6,12 +6,12 @@ import { tags } from "@lezer/highlight";
 const words = (list: string) => new Set(list.split(/\s+/));
 
 const anywhere = words(
-  "and or not if then else for in is when implies extends until within over to by unless label landmarks",
+  "and or not if then else for in is when implies always eventually extends until within over to by unless label landmarks",
 );
 const leading =
   words(`import const function enum connector part scenario process hazard relation rule action potential flow
   parameter discrete input fault var let sensor total port absent initial connect disconnect reconnect add remove tell
-  retract mode region after every on entry exit setup script invariant goal role does sees asks plays says requires
+  retract mode region after every on entry exit setup script invariant goal property role does sees asks plays says requires
   ensures prepare wait ramp hold start together race atomic choose while return try finally fail assert emit score finish
   resource uses as symbol solids at`);
 

@@ -9,7 +9,9 @@ import { Busy } from "../widgets/interlude";
 import { Prose } from "../widgets/prose";
 import { CauseTree } from "./cause_tree";
 import { Futures } from "./futures";
+import { verifyHeading } from "./properties";
 import { Hint } from "./tutor";
+import { Verification } from "./verification";
 
 const readyMade = [
   { question: "state", heading: "How does the plant stand?" },
@@ -17,9 +19,11 @@ const readyMade = [
   { question: "diagnose", heading: "What could be wrong?" },
 ];
 
-function Reply({ exchange: { heading, question }, answer }: { exchange: Exchange; answer: Answer }) {
+function Reply({ exchange, answer }: { exchange: Exchange; answer: Answer }) {
   const visit = useVisit();
+  const { heading, question } = exchange;
   const { kind } = answer;
+  if (kind.case === "verify") return <Verification exchange={exchange} answer={kind.value} />;
   if (kind.case === "whatIf") return <Futures answer={kind.value} from={answer.time} />;
   if (kind.case === "hint") return <Hint hint={kind.value} time={answer.time} />;
   if (kind.case !== "why" || !kind.value.effect)
@@ -73,6 +77,9 @@ export function AskPanel() {
                   {heading}
                 </button>
               ))}
+            {visit.asks("verify") && visit.present.situation.value.properties.length > 0 && (
+              <button onClick={() => ask(verifyHeading, "verify")}>{verifyHeading}</button>
+            )}
             {visit.asks("why") && (
               <p class="empty">
                 Every value, state, hazard and event has a question mark beside it. Press one to learn why.

@@ -11,6 +11,7 @@ import { Prose } from "../widgets/prose";
 import { Section } from "../widgets/section";
 import { Control } from "./control";
 import { OfferList } from "./offer_list";
+import { Properties } from "./properties";
 import { Readings } from "./readings";
 import { Results } from "./results";
 import { Tutor } from "./tutor";
@@ -163,6 +164,7 @@ export function TaskPanel() {
       <Hazards />
       {visit.asks("hint") && <Tutor />}
       <Goals />
+      <Properties />
       {offers.length > 0 && (
         <Section heading="Procedures">
           <OfferList offers={offers} />

@@ -121,6 +121,8 @@ export function eventPhrase(event: Event, plant: Plant): string {
       return paraphrase(`${event.name} ${event.subject}`, plant);
     case "goal":
       return `Goal met: ${inWords(event.name)}`;
+    case "violation":
+      return `Property violated: ${inWords(event.name)}`;
     case "score":
       return `${event.points > 0 ? "+" : ""}${figures(event.points)} points${event.name && `: ${event.name}`}`;
     case "finish":

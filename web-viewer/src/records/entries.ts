@@ -25,11 +25,11 @@ function subjectOf({ kind, name, subject }: Event): string | undefined {
   if (kind === "start") return processSubject({ name, subject });
   if (kind === "mode") return `${subject || "self"} is ${name}`;
   if (kind === "landmark") return subject;
-  return kind === "goal" || kind === "emit" ? name : undefined;
+  return ["goal", "emit", "violation"].includes(kind) ? name : undefined;
 }
 
 function kindOf({ kind, name, hazard, points }: Event): Entry["kind"] {
-  if (kind === "start" && hazard) return "hazard";
+  if ((kind === "start" && hazard) || kind === "violation") return "hazard";
   if (kind === "action" || kind === "structure") return "deed";
   if (kind === "failed" || points < 0 || (kind === "finish" && name !== "passed")) return "bad";
   return ["goal", "score", "finish"].includes(kind) ? "good" : "plain";

@@ -1,19 +1,18 @@
 import { Pause, Play } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { isHazardStart } from "../plant/events";
 import { clockTime } from "../plant/quantities";
+import { replaySpeeds } from "../session/replay";
 import { useVisit } from "../station/context";
 import { IconButton } from "../widgets/buttons";
 
 const mostTicks = 200;
-const speeds = [1, 4, 20, 100, 1000];
 
 function Ticks({ end }: { end: number }) {
-  const events = useVisit().history.events.value.filter((event) => event.kind === "goal" || isHazardStart(event));
+  const events = useVisit().history.events.value.filter((event) => ["goal", "violation"].includes(event.kind) || isHazardStart(event));
   return (
     <div class="ticks" aria-hidden="true">
-      {events.slice(-mostTicks).map(({ sequence, time, hazard }) => (
-        <i key={sequence} data-hazard={hazard} style={{ left: `${(100 * time) / (end || 1)}%` }} />
+      {events.slice(-mostTicks).map(({ sequence, time, kind }) => (
+        <i key={sequence} data-hazard={kind !== "goal"} style={{ left: `${(100 * time) / (end || 1)}%` }} />
       ))}
     </div>
   );
@@ -23,7 +22,6 @@ function Ticks({ end }: { end: number }) {
 export function Scrubber() {
   const visit = useVisit();
   const { replay } = visit;
-  const [speed, setSpeed] = useState(1);
   const [end, playing] = [visit.present.time, replay.playing.value];
   const time = replay.time.value ?? end;
   const seek = (wanted: number) => {
@@ -40,17 +38,14 @@ export function Scrubber() {
         icon={playing ? Pause : Play}
         label={playing ? "Pause the replay" : "Play the replay"}
         disabled={end === 0}
-        onClick={() => (playing ? replay.pause() : replay.play(speed, end))}
+        onClick={() => (playing ? replay.pause() : replay.play(end))}
       />
       <select
         aria-label="Replay speed"
-        value={speed}
-        onChange={({ currentTarget }) => {
-          setSpeed(Number(currentTarget.value));
-          if (playing) replay.play(Number(currentTarget.value), end);
-        }}
+        value={replay.speed.value}
+        onChange={({ currentTarget }) => (replay.speed.value = Number(currentTarget.value))}
       >
-        {speeds.map((one) => (
+        {replaySpeeds.map((one) => (
           <option value={one}>{one}×</option>
         ))}
       </select>

@@ -1,6 +1,7 @@
 // Starts a session, and takes this page into it.
 
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Counterexample } from "#proto/answer";
 import type { CreateSessionRequestSchema } from "#proto/simulator";
 import { Clock_Mode, type RoleDefinition } from "#proto/world";
 import { call } from "../protocol/call";
@@ -38,4 +39,18 @@ export async function launch(model: Model, as: "instructor" | "alone") {
   const place = { session: id, role, body: "" };
   keepSeat(place, { name: alone ? usualName() || "Trainee" : "Instructor" });
   location.hash = sessionAddress(place, alone);
+}
+
+/** The sessions that are to play their past as soon as this page enters them. */
+export const awaitingReplay = new Set<string>();
+
+/** Runs a counterexample up to its violation, in a new session of the same model. */
+export async function replayCounterexample(from: string, { settings, seed, script }: Counterexample, time: number) {
+  const { id } = await call("forkSession", { sessionId: from, afresh: { settings, seed } });
+  if (script) await call("act", { sessionId: id, action: { case: "statements", value: script } });
+  await call("advance", { sessionId: id, limit: { case: "time", value: time }, selection: { eventsOnly: true } });
+  const place = { session: id, role: "instructor", body: "" };
+  keepSeat(place, { name: "Instructor" });
+  awaitingReplay.add(id);
+  location.hash = sessionAddress(place);
 }

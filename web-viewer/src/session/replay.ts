@@ -5,6 +5,8 @@ import type { History } from "./history";
 import { watchFor } from "./watch";
 import { World } from "./world";
 
+export const replaySpeeds = [1, 4, 20, 100, 1000];
+const longestShowSeconds = 20;
 const stepMs = 100;
 
 /** The first look at a stored session, from which a replay can go on. */
@@ -22,6 +24,7 @@ export class Replay {
   readonly time = signal<number | undefined>(undefined);
   readonly world = signal<World | undefined>(undefined);
   readonly playing = signal(false);
+  readonly speed = signal(1);
   /** Paths that must be in the frames of a large plant, besides those that its picture needs. */
   wanted: string[] = [];
   private editsShown = -1;
@@ -38,12 +41,18 @@ export class Replay {
     this.fetch();
   }
 
-  play(speed: number, end: number) {
+  /** At the least speed at which that does not take long. */
+  playAll(end: number) {
+    this.speed.value = replaySpeeds.find((speed) => end / speed <= longestShowSeconds) ?? Math.max(...replaySpeeds);
+    if (end > 0) this.play(end);
+  }
+
+  play(end: number) {
     this.pause();
     this.playing.value = true;
     if ((this.time.peek() ?? end) >= end) this.seek(0);
     this.timer = setInterval(() => {
-      this.seek(Math.min((this.time.peek() ?? 0) + (speed * stepMs) / 1000, end));
+      this.seek(Math.min((this.time.peek() ?? 0) + (this.speed.peek() * stepMs) / 1000, end));
       if (this.time.peek() === end) this.pause();
     }, stepMs);
   }

@@ -8,6 +8,7 @@ import { clockTime } from "../plant/quantities";
 import { call } from "../protocol/call";
 import { History } from "./history";
 import { Inquiry, type Question } from "./inquiry";
+import { awaitingReplay } from "./launch";
 import { Link } from "./link";
 import { describe, Live } from "./live";
 import { announce, reportAs } from "./notices";
@@ -86,6 +87,10 @@ export class Visit {
       const time = this.replay.time.peek();
       if (time !== undefined) untracked(() => this.replay.seek(time));
     });
+    if (awaitingReplay.delete(session.id)) {
+      this.panel.value = "task";
+      this.replay.playAll(session.time);
+    }
   }
 
   get source() {
@@ -186,16 +191,17 @@ export class Visit {
       this.history.note(frame);
       this.recorder.record();
       for (const hazard of frame.events.filter(isHazardStart).slice(-2)) this.warnOf(hazard);
+      for (const violation of frame.events.filter(({ kind }) => kind === "violation").slice(-2)) this.warnOf(violation);
     });
   }
 
   /** Some hazards are over in a moment, and would be missed if only those in force were shown. */
-  private warnOf(hazard: Event) {
-    const words = eventPhrase(hazard, this.present.plant);
-    const follow = () => this.why(`Why: ${words}?`, processSubject(hazard), { at: hazard.time });
+  private warnOf(event: Event) {
+    const words = eventPhrase(event, this.present.plant);
+    const follow = () => this.why(`Why: ${words}?`, processSubject(event), { at: event.time });
     announce({
       tone: "danger",
-      heading: `Hazard: ${words}`,
+      heading: event.hazard ? `Hazard: ${words}` : words,
       sequel: this.asks("why") ? { label: "Why?", follow } : undefined,
     });
   }
