@@ -190,7 +190,8 @@ Result<WhyAnswer> why_of_any(const Simulation& simulation, std::string_view subj
 
 Result<WhyAnswer> why(const Simulation& simulation, std::string_view subject, const WhyOptions& options,
                       const Inquiry& inquiry) {
-  if (!options.at || *options.at == simulation.time()) return why_of_any(simulation, trimmed(subject), options, inquiry);
+  if (!options.at || *options.at == simulation.time())
+    return why_of_any(simulation, trimmed(subject), options, inquiry);
   const Result<Simulation> past = simulation.rewound(*options.at, inquiry.should_stop);
   if (!past) return past.error().reason == Reason::kOutOfRange ? past.error() : as_seen_by(inquiry.role, past.error());
   return why_of_any(*past, trimmed(subject), options, inquiry);

@@ -6,6 +6,7 @@
 #include <latch>
 #include <random>
 
+#include "session/afresh.hpp"
 #include "session/authoring.hpp"
 #include "session/blueprint.hpp"
 #include "session/messages.hpp"
@@ -151,6 +152,12 @@ void Sessions::create(const v1::CreateSessionRequest& request, Reply<v1::Session
 }
 
 void Sessions::fork(const v1::ForkSessionRequest& request, Reply<v1::Session> reply) {
+  if (request.has_afresh()) {
+    const Reply<v1::CreateSessionRequest> make = [this, reply](const Result<v1::CreateSessionRequest>& fresh) {
+      fresh ? create(*fresh, reply) : reply(fresh.error());
+    };
+    return in_background(make, [this, request] { return request_afresh(store_, request); });
+  }
   const auto parent = find(request.session_id());
   if (!parent) return reply(parent.error());
   const Result<v1::Clock> clock = check_clock(request.clock(), true);

@@ -31,7 +31,8 @@ std::vector<double> strides_for(std::size_t dimensions) {
 
 }  // namespace
 
-Candidates::Candidates(std::vector<Range> ranges, std::vector<Fault> faults, int most_faults, std::uint64_t seed)
+Candidates::Candidates(std::vector<Range> ranges, std::vector<PossibleFault> faults, int most_faults,
+                       std::uint64_t seed)
     : ranges_(std::move(ranges)),
       faults_(std::move(faults)),
       most_faults_(most_faults),
@@ -135,7 +136,7 @@ Variant Candidates::variant_of(const Candidate& candidate) const {
                                   ranges_[i].text_of(ranges_[i].at(candidate.shares[i]), kSearchDigits));
   for (auto& setting : settings_for(candidate.draws, true)) variant.settings.push_back(std::move(setting));
   for (const Candidate::Pick& pick : candidate.picks) {
-    const Fault& fault = faults_[pick.fault];
+    const PossibleFault& fault = faults_[pick.fault];
     const std::optional<std::string> value = fault.text_at(pick.size);
     if (value && std::ranges::count(variant.faults, fault.suspect.path, &Injection::path) == 0)
       variant.faults.push_back({fault.suspect.path, *value, rounded(pick.onset * length_, kOnsetDigits)});

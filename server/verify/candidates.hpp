@@ -26,7 +26,7 @@ struct Candidate {
 /// Makes the candidates of a search, from a seed.
 class Candidates {
  public:
-  Candidates(std::vector<Range> ranges, std::vector<Fault> faults, int most_faults, std::uint64_t seed);
+  Candidates(std::vector<Range> ranges, std::vector<PossibleFault> faults, int most_faults, std::uint64_t seed);
 
   /// The middle of every range, with no fault.
   Candidate first() const;
@@ -54,7 +54,7 @@ class Candidates {
   void add_corners(const Candidate& base);
 
   std::vector<Range> ranges_;
-  std::vector<Fault> faults_;
+  std::vector<PossibleFault> faults_;
   int most_faults_;
   std::uint64_t seed_;
   std::mt19937_64 dice_;

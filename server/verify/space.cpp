@@ -99,7 +99,7 @@ std::string Range::text_of(double value, int digits) const {
   return written <= low + hair ? low_text : written >= high - hair ? high_text : literal(value, type, digits);
 }
 
-std::optional<std::string> Fault::text_at(double share) const {
+std::optional<std::string> PossibleFault::text_at(double share) const {
   if (!only.empty()) return only;
   const Marks& marks = suspect.marks;
   const auto last = static_cast<double>(marks.values.size() - 1);
@@ -118,8 +118,8 @@ Result<Range> read_range(const Simulation& start, const std::string& text, const
   return Error{reason, fmt::format("cannot vary `{}`: {}", text, range.error().message)};
 }
 
-Result<std::vector<Fault>> read_faults(const Simulation& start, const std::vector<std::string>& wanted) {
-  std::vector<Fault> faults;
+Result<std::vector<PossibleFault>> read_faults(const Simulation& start, const std::vector<std::string>& wanted) {
+  std::vector<PossibleFault> faults;
   const std::vector<Suspect> suspects = wanted.empty() ? std::vector<Suspect>() : suspects_in(start);
   for (const std::string& text : wanted) {
     const std::size_t sign = find_sign(text);
@@ -129,7 +129,7 @@ Result<std::vector<Fault>> read_faults(const Simulation& start, const std::vecto
     for (const Suspect& suspect : suspects) {
       if (path != "all" && !(only.empty() ? is_within(suspect.path, path) : suspect.path == path)) continue;
       found = true;
-      Fault fault{suspect};
+      PossibleFault fault{suspect};
       if (!only.empty()) {
         if (const auto checked = check_setting(start.program(), path, only); !checked) return checked.error();
         fault.only = literal(value_of_setting(start.program(), path, only).value_or(0), suspect.type, 14);

@@ -29,7 +29,7 @@ struct Range {
 };
 
 /// A fault that may come about.
-struct Fault {
+struct PossibleFault {
   Suspect suspect;
   std::string only;  ///< The one value that is to be tried, if there is one.
 
@@ -40,7 +40,7 @@ struct Fault {
 /// Reads `NAME=LO..HI`, or a name alone. `start` is the world with none of them set.
 Result<Range> read_range(const Simulation& start, const std::string& text, const Role* role);
 /// Reads `Verification::faults`. Those that `start` has already are left out.
-Result<std::vector<Fault>> read_faults(const Simulation& start, const std::vector<std::string>& wanted);
+Result<std::vector<PossibleFault>> read_faults(const Simulation& start, const std::vector<std::string>& wanted);
 
 /// Where the `=` of `NAME=VALUE` is. An index in quotes may hold that sign too.
 std::size_t find_sign(std::string_view text);

@@ -96,8 +96,9 @@ class Verifier {
     auto faults = read_faults(*start, task_.faults);
     if (!faults) return faults.error();
     faults_ = std::move(*faults);
-    std::erase_if(faults_,
-                  [&](const Fault& one) { return std::ranges::count(ranges_, one.suspect.path, &Range::name) > 0; });
+    std::erase_if(faults_, [&](const PossibleFault& one) {
+      return std::ranges::count(ranges_, one.suspect.path, &Range::name) > 0;
+    });
     has_read_request_ = true;
     if (Result<void> sound = check_ends(); !sound) return sound;
     return prepare_script(*start);
@@ -227,7 +228,7 @@ class Verifier {
   Runner runner_;
   VerifyAnswer answer_;
   std::vector<Range> ranges_;
-  std::vector<Fault> faults_;
+  std::vector<PossibleFault> faults_;
   std::vector<Variant> leads_;
   bool has_read_request_ = false;
 };
