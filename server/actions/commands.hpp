@@ -13,6 +13,8 @@
 
 namespace isqs {
 
+struct SimulationOptions;
+
 /// Something that a simulation was told from outside. With its options, these decide all that it does.
 struct Command {
   double time = 0;
@@ -26,6 +28,8 @@ class Commands {
  public:
   /// Gives the first so many commands, or fewer if it cannot. Any thread may call it.
   using Archive = std::function<std::vector<Command>(std::size_t count)>;
+
+  std::shared_ptr<const SimulationOptions> options;  ///< Those of the simulation that they were given to.
 
   void add(Command command) {
     if (size() >= kMost) {

@@ -8,6 +8,8 @@
 #include "actions/commands.hpp"
 #include "actions/interpreter.hpp"
 #include "language/survey.hpp"
+#include "monitor/status.hpp"
+#include "world/choices.hpp"
 #include "world/controls.hpp"
 #include "world/describe.hpp"
 #include "world/islands.hpp"
@@ -86,6 +88,7 @@ struct Simulation::State : Stage {
     stopped = dead_end(world);
     if (!stopped) count_instant();
     const Budget budget(world);
+    monitor.expect_change();
     if (!stopped) settle_or_stop(*this);
     if (!stopped) resume_tasks();
   }
@@ -132,7 +135,27 @@ struct Simulation::State : Stage {
   /// A statement from outside finds the same state whether or not somebody has asked for the horizon.
   void catch_up() {
     ++revision;
-    while (!stopped && horizon() == world.time) arrive();
+    while (!stopped && horizon() == world.time) {
+      arrive();
+      monitor.report(world);
+    }
+    monitor.look_ahead(world, horizon());
+  }
+
+  void run() {
+    resume_tasks();
+    monitor.report(world);
+  }
+
+  Result<void> begin_monitoring(const std::vector<std::shared_ptr<const Property>>& properties) {
+    try {
+      monitor = Monitor(world, properties);
+    } catch (const Failure& failure) {
+      return failure.error();
+    }
+    if (!stopped) monitor.observe(world);
+    monitor.report(world);
+    return {};
   }
 
   ActionId start(const Block& statements, std::shared_ptr<const Script> script, std::string runner) {
@@ -143,7 +166,7 @@ struct Simulation::State : Stage {
             "")
             .id;
     const Budget budget(world);
-    resume_tasks();
+    run();
     return id;
   }
 
@@ -176,6 +199,7 @@ Result<Simulation> Simulation::reseeded(std::uint64_t seed) const {
   }
   Simulation copy(*this);
   copy.state_->options.seed = copy.state_->world.agenda.random = seed;
+  copy.state_->commands.options = std::make_shared<const SimulationOptions>(copy.state_->options);
   return copy;
 }
 
@@ -195,12 +219,17 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
   world.unharmed = unharmed;
   world.tolerance = options.tolerance;
   world.agenda.random = options.seed;
+  const Result<std::shared_ptr<const Choices>> choices = choices_of(options.settings, options.record_draws);
+  if (!choices) return choices.error();
+  world.choices = *choices;
   state->options = options;
   state->on_edit = std::exchange(state->options.on_edit, nullptr);
+  state->commands.options = std::make_shared<const SimulationOptions>(state->options);
   try {
     const Budget budget(world);
     std::vector<Override> settings;
     for (const auto& [name, value] : options.settings) {
+      if (names_choice(name)) continue;
       const Result<std::shared_ptr<const Script>> script = check_setting(world.program, name, value);
       if (!script) return script.error();
       settings.push_back(setting_of(world, *script));
@@ -220,6 +249,7 @@ Result<Simulation> Simulation::create(std::shared_ptr<const Program> program, co
     return *state->stopped;
   }
   state->start(world.program->scenario->setup, nullptr, "setup");
+  if (auto begun = state->begin_monitoring(world.program->scenario->properties); !begun) return begun.error();
   // A statement that fails takes its draws back.
   state->may_have_drawn = world.agenda.random != options.seed || state->stopped ||
                           std::ranges::count(state->ended, ActionState::kFailed, &ActionInfo::state) > 0 ||
@@ -269,7 +299,7 @@ Result<void> Simulation::cancel(ActionId id) {
     if (Step* step = find_step(task.step, id)) step->cancel = true;
   }
   const Budget budget(state_->world);
-  state_->resume_tasks();
+  state_->run();
   return {};
 }
 
@@ -287,13 +317,13 @@ std::vector<ActionInfo> Simulation::running_actions() const {
 }
 
 double Simulation::time() const { return state_->world.time; }
-double Simulation::horizon() { return state_->horizon(); }
+double Simulation::horizon() { return state_->monitor.look_ahead(state_->world, state_->horizon()); }
 
 Result<void> Simulation::advance(double until) {
   if (state_->stopped) return Error{Reason::kWorldStopped, state_->stopped->message};
   World& world = state_->world;
   const double horizon = state_->horizon();
-  const double time = std::min(until, horizon);
+  const double time = std::min(until, state_->monitor.look_ahead(world, horizon));
   if (!std::isfinite(time) || std::isnan(until)) {
     return Error{Reason::kInvalidArgument, "nothing more will happen, so time cannot run on without an end"};
   }
@@ -302,6 +332,7 @@ Result<void> Simulation::advance(double until) {
     ++world.instant;
   }
   if (world.time == horizon) state_->arrive();
+  state_->monitor.report(world);
   if (state_->stopped) return *state_->stopped;
   return {};
 }
@@ -334,6 +365,17 @@ double Simulation::score() const { return state_->world.cells[state_->world.glob
 const std::optional<Verdict>& Simulation::verdict() const { return state_->world.agenda.verdict; }
 
 const World& Simulation::world() const { return state_->world; }
+
+std::vector<PropertyStatus> Simulation::properties() const { return state_->monitor.statuses(time()); }
+
+Result<void> Simulation::monitor(const std::vector<std::shared_ptr<const Property>>& properties) {
+  state_->catch_up();
+  // Those of the earlier monitor would be told twice.
+  state_->note_additions();
+  state_->events_noted -=
+      std::erase_if(state_->world.events, [](const Event& event) { return event.kind == EventKind::kViolation; });
+  return state_->begin_monitoring(properties);
+}
 
 Result<Simulation> Simulation::replay(double time, const std::function<bool()>& should_stop,
                                       std::function<void(const World&)> on_calm, const OnStretch& on_stretch) const {
@@ -413,7 +455,7 @@ Result<void> Simulation::suppose(VariableId fault, int element, double value) {
   const Budget budget(world);
   settle_or_stop(*state_, [&] { assign(world, target, Value(value), false); });
   if (state_->stopped) return *state_->stopped;
-  state_->resume_tasks();
+  state_->run();
   return {};
 }
 

@@ -15,6 +15,7 @@
 #include "session/all_cores.hpp"
 #include "session/frame_log.hpp"
 #include "session/inspection.hpp"
+#include "session/verify_messages.hpp"
 
 namespace isqs {
 namespace {
@@ -67,10 +68,12 @@ class LocalShell final : public ShellBackend {
   }
 
   Result<std::string> ask(const std::string& question, const std::stop_token& stop) override {
+    const Result<Question> admitted = admit_question(simulation_, question, role_);
+    if (!admitted) return admitted.error();
     const auto answered =
-        answer(simulation_, question, {role_, [stop] { return stop.stop_requested(); }, on_all_cores});
+        answer_to(simulation_, *admitted, {role_, [stop] { return stop.stop_requested(); }, on_all_cores});
     if (!answered) return answered.error();
-    return in_english(*answered);
+    return answered->text();
   }
 
   Result<std::string> execute(const SourceFile& statements, const std::function<bool()>& keep_waiting) override {

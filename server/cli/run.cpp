@@ -13,6 +13,7 @@
 #include "cli/progress.hpp"
 #include "cli/trace.hpp"
 #include "formats/json.hpp"
+#include "monitor/status.hpp"
 
 namespace isqs {
 namespace {
@@ -88,7 +89,7 @@ Result<Reports> open_reports(const RunOptions& options, const Model& model) {
 
 int simulate(const RunOptions& options, Playback& playback, Trace& trace, std::optional<Output>& events) {
   Interruption interruption;
-  ProgressLine progress(options.playback.until);
+  ProgressLine progress(playback.options().until);
   const bool rows_show_progress = options.every && isatty(STDOUT_FILENO) != 0;
   bool hazard = false;
   bool interrupted = false;
@@ -111,6 +112,18 @@ int simulate(const RunOptions& options, Playback& playback, Trace& trace, std::o
 
   if (interrupted) return kExitInterrupted;
   return status == kExitDone && hazard && options.fail_on_hazard ? kExitFailed : status;
+}
+
+/// Tells how each property that the role sees has fared. True if any of those was violated.
+bool report_properties(const Playback& playback) {
+  bool violated = false;
+  for (const PropertyStatus& status : playback.simulation().properties()) {
+    // A formula that was typed has been held against the role.
+    if (!status.property->source && !sees_property(playback.role(), status.property->name)) continue;
+    violated = violated || status.state == PropertyStatus::State::kViolated;
+    std::fputs(fmt::format("{}: {}\n", status.property->name, outcome_text(status)).c_str(), stderr);
+  }
+  return violated;
 }
 
 void give_hints(const Playback& playback, const Trace& trace) {
@@ -149,13 +162,14 @@ int run(const RunOptions& options) {
   const auto check_written = [&](const Result<void>& written) {
     if (!written) status = report(written.error(), status == kExitDone ? kExitFailed : status);
   };
-  check_written(trace->finish(options.playback.until));
+  check_written(trace->finish(playback->options().until));
   if (reports->events) check_written(reports->events->flush());
   if (reports->stats) {
     reports->stats->write(statistics_line(playback->simulation().statistics(), timings));
     check_written(reports->stats->flush());
   }
   if (status == kExitDone) give_hints(*playback, *trace);
+  if (report_properties(*playback) && status == kExitDone) status = kExitFailed;
   // The process is about to end, which frees a large world far sooner than its destructors would.
   [[maybe_unused]] static const Playback* volatile left_standing = new Playback(std::move(*playback));
   return status;
