@@ -72,7 +72,8 @@ std::vector<MemberSyntax> parse_open_rate(Cursor& cursor, MemberSyntax& equation
   pace.declared.high = own(one);
 
   MemberSyntax change{.kind = Member::Kind::kEvery, .location = place, .optional = true};
-  Term pause = make_pause(cursor, place, *pace.coined + ".lasts");
+  Term pause = make_pause(cursor, place, "lasts");
+  pause.text = draw.text + ".lasts";
   pause.number = kKept;
   change.declared.value = own(std::move(pause));
   change.condition = own({.kind = Term::Kind::kBool, .location = place, .number = 1});
