@@ -84,7 +84,7 @@ class Inquest {
       conclusion_ = std::move(obstacle_);
     } else if (reach.is_closed()) {
       const std::optional<std::string> flaw = check(reach);
-      conclusion_ = {{flaw ? Kind::kUndecided : Kind::kProved, flaw.value_or("")}};
+      conclusion_ = Conclusion{{flaw ? Kind::kUndecided : Kind::kProved, flaw.value_or("")}};
     }
   }
 
@@ -98,15 +98,15 @@ class Inquest {
     replays_ += is_violation ? 1 : 0;
     if (is_violation && (claim_.replays ? claim_.replays(witness.settings) : !witness.relaxed)) {
       finding.kind = Kind::kRefuted;
-      conclusion_ = {std::move(finding)};
+      conclusion_ = Conclusion{std::move(finding)};
     } else if (witness.relaxed && !obstacle_) {
       if (is_violation) finding.reason = "bounds on what is not linear in the values that are left open are too wide";
-      conclusion_ = {std::move(finding), witness};
+      conclusion_ = Conclusion{std::move(finding), witness};
     } else if (!obstacle_) {
       if (is_violation)
         finding.reason =
             fmt::format("a tie at {:.6g} s could violate it, though no run has gone that way", witness.time);
-      obstacle_ = {std::move(finding)};
+      obstacle_ = Conclusion{std::move(finding)};
     }
   }
 
@@ -115,7 +115,7 @@ class Inquest {
     if (conclusion_ || reach.is_closed() || budget_.is_spent()) return;
     const Witness lead = reach.lead();
     if (!piles_up(lead)) return;
-    conclusion_ = {
+    conclusion_ = Conclusion{
         {Kind::kRefused, fmt::format("events can pile up at {:.6g} s", lead.time), lead.time, lead.settings}};
   }
 
@@ -143,7 +143,7 @@ class Inquest {
     outlook.tick = [share] { share.check(); };
     try {
       const Quest own{quest.automaton, quest.plot, outlook, quest.timed, quest.until, quest.symbolic};
-      if (prove_by_horn_clauses(own, solver(share), solver(budget_))) conclusion_ = {{Kind::kProved}};
+      if (prove_by_horn_clauses(own, solver(share), solver(budget_))) conclusion_ = Conclusion{{Kind::kProved}};
     } catch (const Budget::Spent&) {
       return;
     }

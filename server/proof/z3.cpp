@@ -29,7 +29,7 @@ constexpr int kNoLibrary = 99;
 
 bool write_all(int file, std::string_view text) {
   while (!text.empty()) {
-    const ssize_t written = write(file, text.data(), text.size());
+    const ssize_t written = ::write(file, text.data(), text.size());
     if (written <= 0) return false;
     text.remove_prefix(written);
   }

@@ -1,0 +1,1 @@
+isqs_test(proof isqs_proof isqs_formats)
