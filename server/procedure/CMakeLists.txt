@@ -1,0 +1,1 @@
+isqs_library(procedure isqs_english isqs_formats isqs_schematic)
