@@ -18,6 +18,8 @@ std::string spoken_name(const std::string& path, const std::vector<PartInfo>& pa
   return is_proper ? part->label : "the " + part->label;
 }
 
+}  // namespace
+
 std::string structural_phrase(Statement::Kind kind, const std::vector<std::string>& names) {
   switch (kind) {
     case Statement::Kind::kConnect:
@@ -33,7 +35,18 @@ std::string structural_phrase(Statement::Kind kind, const std::vector<std::strin
   }
 }
 
-}  // namespace
+std::string phrase_with(const Action& action, const std::vector<std::string>& names) {
+  std::string phrase;
+  std::string_view rest = action.phrases.front();
+  for (std::size_t open = rest.find('{'); open != std::string_view::npos; open = rest.find('{')) {
+    const std::size_t close = std::min(rest.find('}', open), rest.size());
+    const std::vector<Parameter>& parameters = action.parameters;
+    const auto parameter = std::ranges::find(parameters, rest.substr(open + 1, close - open - 1), &Parameter::name);
+    phrase.append(rest.substr(0, open)).append(names.at(parameter - parameters.begin()));
+    rest.remove_prefix(std::min(close + 1, rest.size()));
+  }
+  return phrase.append(rest);
+}
 
 std::string spoken_name(const std::string& path, const Simulation& simulation) {
   return spoken_name(path, simulation.parts());
@@ -50,17 +63,7 @@ std::string instruction_for(const PlanStep& step, const Simulation& simulation) 
     names.push_back(spoken_name(std::string(source_text(operand->location)), parts));
   if (deed.action == nullptr) return structural_phrase(deed.kind, names);
   if (deed.action->phrases.empty()) return fmt::format("run `{}`", step.statement);
-
-  std::string phrase;
-  std::string_view rest = deed.action->phrases.front();
-  for (std::size_t open = rest.find('{'); open != std::string_view::npos; open = rest.find('{')) {
-    const std::size_t close = std::min(rest.find('}', open), rest.size());
-    const std::vector<Parameter>& parameters = deed.action->parameters;
-    const auto parameter = std::ranges::find(parameters, rest.substr(open + 1, close - open - 1), &Parameter::name);
-    phrase.append(rest.substr(0, open)).append(names.at(parameter - parameters.begin()));
-    rest.remove_prefix(std::min(close + 1, rest.size()));
-  }
-  return phrase.append(rest);
+  return phrase_with(*deed.action, names);
 }
 
 }  // namespace isqs

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "language/constant.hpp"
+#include "language/literal.hpp"
 #include "language/role.hpp"
 #include "world/wiring.hpp"
 
@@ -17,18 +18,6 @@ namespace {
 constexpr std::size_t kMostOfAKind = 2000;
 constexpr int kWholeNumbersTried = 12;
 constexpr int kDivisions = 4;
-
-/// A type may be `1/s`, but a unit after a number begins with a symbol. `rad` is one that changes nothing.
-std::string after_a_number(const std::string& unit) {
-  if (!unit.starts_with('1')) return unit;
-  const bool is_one_reciprocal = unit.starts_with("1/") && unit.find_first_of("/*^(", 2) == std::string::npos;
-  return is_one_reciprocal ? unit.substr(2) + "^-1" : "rad" + unit.substr(1);
-}
-
-std::string literal(double number, const Type& type) {
-  if (type.unit.text.empty()) return fmt::format("{:.12g}", number);
-  return fmt::format("{:.12g} {}", (number - type.unit.offset) / type.unit.factor, after_a_number(type.unit.text));
-}
 
 /// Every whole number of a short range; else its ends, and evenly between them.
 std::vector<std::string> numbers_for(const Parameter& parameter) {

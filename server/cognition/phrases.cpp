@@ -15,15 +15,6 @@ namespace {
 constexpr std::size_t kLongestGloss = 48;
 constexpr std::size_t kMostListed = 5;
 
-std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (const char letter : text) {
-    const bool is_space = std::isspace(static_cast<unsigned char>(letter)) != 0;
-    if (!is_space || !line.ends_with(' ')) line += is_space ? ' ' : letter;
-  }
-  return line;
-}
-
 std::string gloss_of(const std::string& doc) {
   std::string text = on_one_line(doc);
   text = text.substr(0, text.find(". "));
@@ -46,6 +37,15 @@ std::string glossed(const std::string& name, const std::string& gloss) {
 }
 
 }  // namespace
+
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  for (const char letter : text) {
+    const bool is_space = std::isspace(static_cast<unsigned char>(letter)) != 0;
+    if (!is_space || !line.ends_with(' ')) line += is_space ? ' ' : letter;
+  }
+  return line;
+}
 
 std::string time_phrase(double time) { return fmt::format("{:.6g} s", time); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "world/history.hpp"
@@ -9,6 +10,8 @@ namespace isqs {
 
 // The words of an explanation.
 
+/// With each run of white space as one space.
+std::string on_one_line(std::string_view text);
 /// `13 s`
 std::string time_phrase(double time);
 /// `inlet (inlet valve)`, or `the scenario`.

@@ -7,7 +7,8 @@
 #include <cmath>
 #include <limits>
 
-#include "debrief/markup.hpp"
+#include "debrief/clock_time.hpp"
+#include "formats/markup.hpp"
 
 namespace isqs::debrief {
 namespace {

@@ -6,7 +6,8 @@
 #include <array>
 
 #include "debrief/charts.hpp"
-#include "debrief/markup.hpp"
+#include "debrief/clock_time.hpp"
+#include "formats/markup.hpp"
 #include "debrief/page_style.hpp"
 #include "language/role.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "english/reader.hpp"
-#include "language/units.hpp"
+#include "language/literal.hpp"
 
 namespace isqs::english {
 namespace {
@@ -32,14 +32,6 @@ void gather_modes(const Members& members, std::vector<std::string>& modes) {
     gather_modes(member->members, modes);
     gather_modes(member->otherwise, modes);
   }
-}
-
-/// In its own unit where that reads back exactly.
-std::string literal(double value, const Type& type) {
-  std::string shown = format_quantity(value, type.unit);
-  if (type.unit.offset == 0 && std::stod(shown) * type.unit.factor == value) return shown;
-  const std::string unit = language::si_unit(type.dimension);
-  return fmt::format("{}{}{}", value, unit.empty() ? "" : " ", unit);
 }
 
 /// The value of the landmark, if all the variables have it and agree on it.
@@ -200,7 +192,7 @@ std::optional<std::string> Reader::comparison(const Quantity& quantity, Tokens p
                                                                                            : "";
   if (sign.empty()) take(predicate, {"reaches", "reached", "at", "to"});
   const std::optional<double> landmark = landmark_of(quantity.instances, predicate);
-  const std::optional<std::string> level = landmark ? literal(*landmark, type) : number(predicate, type);
+  const std::optional<std::string> level = landmark ? exact_literal(*landmark, type) : number(predicate, type);
   if (!level) return std::nullopt;
   if (sign.empty() && type.kind == Type::Kind::kInt) sign = "==";
   if (sign.empty() && landmark && variable.landmarks.size() > 1) {

@@ -1,1 +1,1 @@
-isqs_library(schematic isqs_actions)
+isqs_library(schematic isqs_formats)

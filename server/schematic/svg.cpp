@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "actions/sight.hpp"
+#include "formats/markup.hpp"
 #include "schematic/path_data.hpp"
 #include "schematic/schematic.hpp"
 #include "schematic/sitter.hpp"
@@ -36,22 +37,6 @@ std::string_view colour_of(std::string_view paint) {
   });
   const auto* const found = std::ranges::find(kColours, paint, [](const auto& colour) { return colour.first; });
   return found != kColours.end() ? found->second : "#1f2a37";
-}
-
-/// XML has no way to write most control characters, or U+FFFE and U+FFFF.
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (; !text.empty(); text.remove_prefix(1)) {
-    const char byte = text.front();
-    if (text.starts_with("\xEF\xBF\xBE") || text.starts_with("\xEF\xBF\xBF")) {
-      text.remove_prefix(2);
-    } else if (std::string_view("<>&\"'").find(byte) != std::string_view::npos) {
-      result += fmt::format("&#{};", static_cast<int>(byte));
-    } else {
-      result += static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
-    }
-  }
-  return result;
 }
 
 class Painter {
