@@ -51,7 +51,7 @@ enable_testing()
 # Each folder uses only those before it.
 foreach(folder
     server/language server/kernels server/solver server/world server/actions server/english server/cognition
-    server/formats server/schematic server/store server/debrief proto server/session server/environment
+    server/formats server/schematic server/procedure server/store server/debrief proto server/session server/environment
     server/net client-sdk/cpp server/cli bench tests)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
