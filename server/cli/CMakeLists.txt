@@ -11,7 +11,7 @@ pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 add_executable(isqs
   ask.cpp conversation.cpp debrief.cpp describe.cpp draw.cpp export.cpp heap.cpp line_editor.cpp local_shell.cpp
-  main.cpp mcp.cpp record_store.cpp remote_shell.cpp replay.cpp serve.cpp sessions.cpp shell.cpp stored.cpp tool_use.cpp
+  main.cpp manual.cpp mcp.cpp procedure.cpp record_store.cpp remote_shell.cpp replay.cpp serve.cpp sessions.cpp shell.cpp stored.cpp tool_use.cpp
   tools.cpp vocabulary.cpp)
 target_sources(isqs PRIVATE log.cpp serve_settings.cpp settings.cpp)
 target_link_libraries(isqs PRIVATE isqs_commands isqs_store isqs_net isqs_client CLI11::CLI11 PkgConfig::libedit)

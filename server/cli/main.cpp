@@ -15,6 +15,7 @@
 #include "cli/heap.hpp"
 #include "cli/import.hpp"
 #include "cli/local_shell.hpp"
+#include "cli/manual.hpp"
 #include "cli/mcp.hpp"
 #include "cli/remote_shell.hpp"
 #include "cli/replay.hpp"
@@ -96,6 +97,14 @@ void add_playback_options(CLI::App& command, PlaybackOptions& playback) {
   add_world_options(command, playback.world);
 }
 
+void add_procedure_options(CLI::App& command, ProcedureOptions& procedure) {
+  add_repeating(command, "--faults", "A,B.C=V", "The faults to try, by name or part, or `none` (all)",
+                [&procedure](const std::string& list) {
+                  for (std::string& fault : CLI::detail::split(list, ',')) procedure.faults.push_back(std::move(fault));
+                });
+  add_time(command, "--delay", procedure.delay, "How late a late step is, and how long to watch afterwards (10 min)");
+}
+
 void add_database(CLI::App& command, std::string& database) {
   command.add_option("--db", database, fmt::format("The database of sessions ({})", kDefaultDatabase))
       ->type_name("FILE")
@@ -141,6 +150,7 @@ class CommandLine {
     define_check();
     define_ask();
     define_draw();
+    define_manual();
     define_agents();
     define_import();
     define_stored();
@@ -249,6 +259,24 @@ class CommandLine {
     add_time(command, "--at,--until", draw_.until, "The time to draw (0, or when a --script ends)");
   }
 
+  void define_manual() {
+    CLI::App& command =
+        define("manual", "Write the maintenance manual of an action", [this] { return write_manual(manual_); });
+    add_playback_options(command, manual_.playback);
+    command
+        .add_option("ACTION", manual_.procedure.name,
+                    "An action, a call such as \"close(inlet)\", or `script` (script)")
+        ->type_name("");
+    add_procedure_options(command, manual_.procedure);
+    add_time(command, "--until", manual_.playback.until, "When each run ends (a delay after the last step)");
+    add_repeating(command, "-o,--output", "FILE", "A .md or .html file to write; repeats (standard output)",
+                  [this](const std::string& file) { manual_.files.push_back(file); });
+    command.add_option("--format", manual_.format, "markdown or html (by the file's name, or else markdown)")
+        ->type_name("FORMAT")
+        ->check(CLI::IsMember({"markdown", "md", "html"}).description(""));
+    command.add_flag_callback("--html", [this] { manual_.format = "html"; }, "The same as --format html");
+  }
+
   void define_import() {
     CLI::App& command = define("import", "Print an EPANET network as .isq", [this] { return import_model(file_); });
     command.add_option("FILE", file_, "An .inp file")->required()->type_name("");
@@ -316,6 +344,7 @@ class CommandLine {
   CheckOptions check_;
   AskOptions ask_;
   PlaybackOptions draw_;
+  ManualOptions manual_;
   ExportOptions export_;
   DebriefOptions debrief_;
   WorldOptions world_;

@@ -37,6 +37,13 @@ Result<void> Output::flush() {
   return {};
 }
 
+Result<void> write_file(const std::string& path, std::string_view text) {
+  Result<Output> output = Output::open(path);
+  if (!output) return output.error();
+  output->write(text);
+  return output->flush();
+}
+
 int print(std::string_view text) {
   Output output;
   output.write(text);

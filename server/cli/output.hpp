@@ -28,6 +28,9 @@ class Output {
   int problem_ = 0;
 };
 
+/// Makes a file with this text, or replaces the one that is there.
+Result<void> write_file(const std::string& path, std::string_view text);
+
 /// Writes text to standard output, and gives the exit status.
 int print(std::string_view text);
 

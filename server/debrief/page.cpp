@@ -7,8 +7,8 @@
 
 #include "debrief/charts.hpp"
 #include "debrief/clock_time.hpp"
-#include "formats/markup.hpp"
 #include "debrief/page_style.hpp"
+#include "formats/markup.hpp"
 #include "language/role.hpp"
 
 namespace isqs::debrief {

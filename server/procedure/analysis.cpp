@@ -42,7 +42,9 @@ Harms gravest(Harms harms) {
   return harms;
 }
 
-bool falls_short(const Course& course) { return course.end == Course::End::kFailed || course.end == Course::End::kStuck; }
+bool falls_short(const Course& course) {
+  return course.end == Course::End::kFailed || course.end == Course::End::kStuck;
+}
 
 class Analyst {
  public:
@@ -123,7 +125,8 @@ class Analyst {
           sizes, [&](const auto& control) { return is_harmless(control) && control->course.end == sound.course.end; });
       chosen.push_back(*sizes.front()->defect);
       if (passed != sizes.begin() && passed != sizes.end()) chosen.push_back(*(*passed)->defect);
-      if (const Course& worst = sizes.front()->course; is_harmless(sizes.front()) && falls_short(worst) && !falls_short(sound.course))
+      if (const Course& worst = sizes.front()->course;
+          is_harmless(sizes.front()) && falls_short(worst) && !falls_short(sound.course))
         analysis_.catches.emplace_back(*sizes.front()->defect, worst.last_step);
       // Each harm is put down to the mildest size that does it.
       Harms seen;
@@ -161,7 +164,9 @@ class Analyst {
     Harms harms = gravest(beyond(control, course.harms));
     const auto drop_those_of = [&](const Sequence& steps) {
       const Record& record = records_[{mistake.kind, steps}];
-      std::erase_if(harms, [&](const Harm& harm) { return has(record.with_no_fault, harm) || has(record.under_this_fault, harm); });
+      std::erase_if(harms, [&](const Harm& harm) {
+        return has(record.with_no_fault, harm) || has(record.under_this_fault, harm);
+      });
     };
     drop_those_of(mistake.steps);
     if (mistake.kind == Mistake::Kind::kLeftOut) {
@@ -203,7 +208,10 @@ class Analyst {
       if (same->defects.back().path != finding.defects.front().path) same->defects.push_back(finding.defects.front());
       return;
     }
-    if (finding.harms.front().afterwards && falls_short(course)) finding.stopped_at = course.last_step;
+    if (const auto last = course.passages.find(course.last_step); last != course.passages.end()) {
+      const bool is_through = last->second.ended && last->first == analysis_.outline.numbered.back();
+      if (finding.harms.front().afterwards && falls_short(course) && !is_through) finding.stopped_at = last->first;
+    }
     finding.script = bench_.replay_of(finding, course);
     findings.push_back(std::move(finding));
   }
@@ -223,7 +231,9 @@ class Analyst {
     const std::vector<double> times = round_times_below(finding.mistake.seconds);
     const auto harmful = std::ranges::partition_point(times, [&](double seconds) {
       const Course course = bench_.run(*bench_.prepare(lessened(finding.mistake, seconds)), control);
-      return course.watched && std::ranges::none_of(finding.harms, [&](const Harm& harm) { return has(beyond(control, course.harms), harm); });
+      return course.watched && std::ranges::none_of(finding.harms, [&](const Harm& harm) {
+               return has(beyond(control, course.harms), harm);
+             });
     });
     return harmful == times.begin() ? std::nullopt : std::optional(*std::prev(harmful));
   }
@@ -233,10 +243,12 @@ class Analyst {
     analysis_.runs = bench_.runs();
     analysis_.undecided_runs = bench_.undecided_runs() + unconfirmed_;
     std::ranges::stable_sort(analysis_.findings, {}, [](const Finding& finding) {
-      return std::tuple(!finding.is_grave(), finding.harms.front().kind, !finding.defects.empty(), finding.mistake.kind);
+      return std::tuple(!finding.is_grave(), finding.harms.front().kind, !finding.defects.empty(),
+                        finding.mistake.kind);
     });
     for (std::vector<Finding>* findings : {&analysis_.findings, &analysis_.weaknesses}) {
-      for (Finding& finding : *findings) finding.script = preamble_of(analysis_, finding) + request_.lead_in + finding.script;
+      for (Finding& finding : *findings)
+        finding.script = preamble_of(analysis_, finding) + request_.lead_in + finding.script;
     }
     return std::move(analysis_);
   }
@@ -288,8 +300,8 @@ Result<Analysis> analyse(const Simulation& start, const Request& request, const 
   if (request.delay && !(*request.delay > 0 && std::isfinite(*request.delay)))
     return Error{Reason::kInvalidArgument, fmt::format("the delay must be more than 0 s, not {} s", *request.delay)};
   if (request.until && !(*request.until >= start.time() && std::isfinite(*request.until))) {
-    return Error{Reason::kInvalidArgument,
-                 fmt::format("the procedure begins at {} s, so its runs cannot end at {} s", start.time(), *request.until)};
+    return Error{Reason::kInvalidArgument, fmt::format("the procedure begins at {} s, so its runs cannot end at {} s",
+                                                       start.time(), *request.until)};
   }
   return Analyst(start, request, inquiry).analyse();
 }

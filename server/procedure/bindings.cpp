@@ -56,9 +56,9 @@ std::string Bindings::operand(const Expression& expression) const {
     return type->name + "." + type->values[static_cast<std::size_t>(expression.number)];
   std::string text = code(expression.location);
   // A unit would take in a power or a product that follows it.
-  const bool loose =
-      expression.kind == Kind::kOperator ||
-      (expression.kind == Kind::kNumber && (expression.type.dimension != Dimension{} || text.find_first_of(" -%") != std::string::npos));
+  const bool loose = expression.kind == Kind::kOperator ||
+                     (expression.kind == Kind::kNumber &&
+                      (expression.type.dimension != Dimension{} || text.find_first_of(" -%") != std::string::npos));
   return loose ? "(" + text + ")" : text;
 }
 

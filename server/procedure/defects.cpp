@@ -27,7 +27,8 @@ void add_sizes(const Suspect& fault, const VariableInfo* variable, std::vector<S
   const bool is_bounded = variable != nullptr && variable->low && variable->high;
   // With no range, the fault's unit is all that tells of its scale.
   const double span = 10 * fault.type.unit.factor;
-  for (const double end : {is_bounded ? *variable->high : fault.sound + span, is_bounded ? *variable->low : fault.sound - span}) {
+  for (const double end :
+       {is_bounded ? *variable->high : fault.sound + span, is_bounded ? *variable->low : fault.sound - span}) {
     if (end == fault.sound) continue;
     Severities& sizes = defects.emplace_back(Severities{at(end)});
     for (const double share : {0.5, 0.1, 0.001}) sizes.push_back(at(fault.sound + share * (end - fault.sound)));
@@ -58,7 +59,9 @@ Result<std::vector<Severities>> defects_of(const Simulation& start, const std::v
   for (const std::string& text : wanted) {
     const std::size_t sign = text.find('=');
     const std::string name(trimmed(std::string_view(text).substr(0, sign)));
-    const auto is_meant = [&](const Suspect& fault) { return sign == std::string::npos ? lies_in(fault.path, name) : fault.path == name; };
+    const auto is_meant = [&](const Suspect& fault) {
+      return sign == std::string::npos ? lies_in(fault.path, name) : fault.path == name;
+    };
     const auto first = std::ranges::find_if(faults, is_meant);
     if (first == faults.end()) return no_such_fault(name, faults);
     if (sign == std::string::npos) {
@@ -73,11 +76,13 @@ Result<std::vector<Severities>> defects_of(const Simulation& start, const std::v
     defects.push_back({{name, value_text(*first, reading->numbers.front())}});
   }
   for (const Suspect& fault : faults) {
-    const bool is_wanted = wanted.empty() || std::ranges::any_of(chosen, [&](const auto& name) { return lies_in(fault.path, name); });
+    const bool is_wanted =
+        wanted.empty() || std::ranges::any_of(chosen, [&](const auto& name) { return lies_in(fault.path, name); });
     const Reading now = start.read(fault.id, start.time());
     if (!is_wanted || fault.element >= std::ssize(now.numbers) || now.numbers[fault.element] != fault.sound) continue;
     const VariableInfo* variable = names.variable_at(fault.path);
-    add_sizes(fault, variable != nullptr ? variable : names.variable_at(fault.path.substr(0, fault.path.rfind('['))), defects);
+    add_sizes(fault, variable != nullptr ? variable : names.variable_at(fault.path.substr(0, fault.path.rfind('['))),
+              defects);
   }
   return defects;
 }

@@ -30,7 +30,8 @@ std::vector<Mistake> mistakes_in(const Outline& outline, double delay) {
   std::vector<Mistake> mistakes;
   for (const StepId id : outline.numbered) {
     mistakes.push_back({.kind = Kind::kLeftOut, .steps = {id}});
-    if (outline.steps[id].kind == Step::Kind::kDeed) mistakes.push_back({.kind = Kind::kLate, .steps = {id}, .pause = delay});
+    if (outline.steps[id].kind == Step::Kind::kDeed)
+      mistakes.push_back({.kind = Kind::kLate, .steps = {id}, .pause = delay});
   }
   add_neighbours(outline, outline.top, mistakes);
   for (const Step& step : outline.steps) {

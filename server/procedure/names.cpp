@@ -89,14 +89,14 @@ std::string Names::quantity(const std::string& path) const {
   const std::string gloss = gloss_of(variable_at(path));
   if (holder.empty()) return !gloss.empty() ? gloss : name.size() <= 2 ? word_or_symbol(name) : "the " + spaced(name);
   if (name.size() > 2) return fmt::format("the {} of {}", spaced(name), thing(holder));
-  return gloss.empty() ? fmt::format("`{}` of {}", name, thing(holder)) : fmt::format("{} ({})", gloss, without_article(thing(holder)));
+  return gloss.empty() ? fmt::format("`{}` of {}", name, thing(holder))
+                       : fmt::format("{} ({})", gloss, without_article(thing(holder)));
 }
 
 std::string Names::caption(const std::string& path) const {
   const auto [holder, name] = holder_and_name(path);
   if (holder.empty() || name.size() <= 2) return without_article(quantity(path));
-  const std::string owner = without_article(thing(holder));
-  return name == "reading" ? owner : fmt::format("{}, {}", owner, spaced(name));
+  return fmt::format("{} {}", without_article(thing(holder)), spaced(name));
 }
 
 std::pair<std::string, std::string> holder_and_name(const std::string& path) {
@@ -131,10 +131,10 @@ std::string listed(const std::vector<std::string>& items, std::string_view conju
   return fmt::format("{} {} {}", fmt::join(items.begin(), items.end() - 1, ", "), conjunction, items.back());
 }
 
-std::string span_phrase(double seconds) {
-  if (seconds >= 7200) return rounded(seconds / 3600, 3) + " h";
-  if (seconds >= 120) return rounded(seconds / 60, 3) + " min";
-  return seconds > 0 && seconds < 0.1 ? rounded(seconds * 1000, 3) + " ms" : rounded(seconds, 3) + " s";
+std::string span_phrase(double seconds, int digits) {
+  if (seconds >= 7200) return rounded(seconds / 3600, digits) + " h";
+  if (seconds >= 120) return rounded(seconds / 60, digits) + " min";
+  return seconds > 0 && seconds < 0.1 ? rounded(seconds * 1000, digits) + " ms" : rounded(seconds, digits) + " s";
 }
 
 std::string rounded(double number, int digits) {

@@ -43,8 +43,8 @@ std::string capitalised(std::string text);
 std::string sentence(std::string text);
 /// `a, b and c`
 std::string listed(const std::vector<std::string>& items, std::string_view conjunction = "and");
-/// To three digits, in seconds, minutes or hours.
-std::string span_phrase(double seconds);
+/// In seconds, minutes or hours.
+std::string span_phrase(double seconds, int digits = 3);
 /// With no exponent, unless that would take many zeros.
 std::string rounded(double number, int digits);
 

@@ -33,7 +33,9 @@ int count_in(const Block& block, const Test& test) {
 /// A call whose value the next statement uses, and whose text is within that statement's.
 bool is_hoisted(const Statement& statement) { return statement.kind == Kind::kCall && statement.local >= 0; }
 
-bool needs_action(const Statement& statement) { return statement.kind == Kind::kReturn || statement.kind == Kind::kUses; }
+bool needs_action(const Statement& statement) {
+  return statement.kind == Kind::kReturn || statement.kind == Kind::kUses;
+}
 
 bool is_work(const Statement& statement) {
   return statement.kind <= Kind::kRetract || statement.kind == Kind::kRamp || statement.kind == Kind::kHold ||
@@ -119,7 +121,8 @@ class Outliner {
         continue;
       }
       const Sequence own = steps_of(statement, place);
-      if (!first.empty() && own.size() == 1) begin_with(listed(std::exchange(first, {})), statement, outline_.steps[own[0]]);
+      if (!first.empty() && own.size() == 1)
+        begin_with(listed(std::exchange(first, {})), statement, outline_.steps[own[0]]);
       steps.insert(steps.end(), own.begin(), own.end());
     }
     return steps;
@@ -148,7 +151,8 @@ class Outliner {
         return counted_loop(statement, place);
       case Kind::kWhile:
         return {loop("while " + place.bindings.code(statement.operands[0]->location),
-                     fmt::format("as long as {}, repeat", wording(place).clause(*statement.operands[0])), statement, place)};
+                     fmt::format("as long as {}, repeat", wording(place).clause(*statement.operands[0])), statement,
+                     place)};
       case Kind::kTogether:
       case Kind::kRace:
         return {parallel(statement, place)};
@@ -183,12 +187,15 @@ class Outliner {
     if (statement.kind == Kind::kLet) {
       const Expression& value = *statement.operands[0];
       const std::string_view name = trimmed(std::string_view(step.code).substr(3, step.code.find_first_of(":=") - 3));
-      step.words = fmt::format("note {}, as “{}”",
-                               value.type.kind == Type::Kind::kBool ? "whether " + wording(place).clause(value) : wording(place).noun(value),
-                               spaced(name));
+      step.words = fmt::format(
+          "note {}, as “{}”",
+          value.type.kind == Type::Kind::kBool ? "whether " + wording(place).clause(value) : wording(place).noun(value),
+          spaced(name));
     } else if (statement.kind == Kind::kReturn) {
       const bool has_value = !statement.operands.empty() && statement.operands[0];
-      step.code = has_value ? fmt::format("{{ let result = {}; return }}", place.bindings.code(statement.operands[0]->location)) : "return";
+      step.code =
+          has_value ? fmt::format("{{ let result = {}; return }}", place.bindings.code(statement.operands[0]->location))
+                    : "return";
       if (place.action != nullptr && &statement == &place.action->body.back())
         step.words = has_value ? "note " + wording(place).noun(*statement.operands[0]) : "";
     }
@@ -201,11 +208,14 @@ class Outliner {
     Step step{.code = fmt::format("assert {} else {}", place.bindings.code(condition->location), quote(statement.text)),
               .words = wording(place).instruction(statement)};
     if (place.action == nullptr) return add(std::move(step), place);
-    const bool is_result = condition == place.action->purpose || std::ranges::count(place.action->results, condition) > 0;
-    if (!is_result && std::ranges::count(place.action->requirements, condition) == 0) return add(std::move(step), place);
+    const bool is_result =
+        condition == place.action->purpose || std::ranges::count(place.action->results, condition) > 0;
+    if (!is_result && std::ranges::count(place.action->requirements, condition) == 0)
+      return add(std::move(step), place);
     step.kind = Step::Kind::kAside;
     if (place.outermost) {
-      (is_result ? outline_.results : outline_.conditions).push_back(is_result ? wording(place).clause(*condition) : sentence(step.words));
+      (is_result ? outline_.results : outline_.conditions)
+          .push_back(is_result ? wording(place).clause(*condition) : sentence(step.words));
       step.words.clear();
     }
     return add(std::move(step), place);
@@ -232,7 +242,10 @@ class Outliner {
         return then[0];
       }
     }
-    Step step{.kind = Step::Kind::kSequence, .code = "if " + code, .words = words, .branches = {{"if " + code, "", std::move(then)}}};
+    Step step{.kind = Step::Kind::kSequence,
+              .code = "if " + code,
+              .words = words,
+              .branches = {{"if " + code, "", std::move(then)}}};
     if (!otherwise.empty()) step.branches.push_back({"else", "otherwise", std::move(otherwise)});
     return add(std::move(step), place);
   }
@@ -250,14 +263,17 @@ class Outliner {
     std::vector<std::string> turns;
     if (iteration.instances_of != nullptr) {
       for (const PartInfo& part : names_.parts()) {
-        if (part.present && std::ranges::count(part.definition->ancestors, iteration.instances_of) > 0) turns.push_back(part.path);
+        if (part.present && std::ranges::count(part.definition->ancestors, iteration.instances_of) > 0)
+          turns.push_back(part.path);
       }
     } else if (place.bindings.is_fixed(*iteration.from) && place.bindings.is_fixed(*iteration.to)) {
-      const std::string ends = fmt::format("[{}, {}]", place.bindings.code(iteration.from->location), place.bindings.code(iteration.to->location));
+      const std::string ends = fmt::format("[{}, {}]", place.bindings.code(iteration.from->location),
+                                           place.bindings.code(iteration.to->location));
       const auto checked = check_expression(start_.program(), {"range", ends}, start_.added_parts());
       const Result<Reading> range = checked ? start_.read(**checked, start_.time()) : checked.error();
       if (!range || range->numbers.size() != 2) return {};
-      for (auto i = static_cast<long long>(range->numbers[0]); i <= range->numbers[1] && turns.size() <= kMostTurns; ++i)
+      for (auto i = static_cast<long long>(range->numbers[0]); i <= range->numbers[1] && turns.size() <= kMostTurns;
+           ++i)
         turns.push_back(fmt::format(fmt::runtime(i < 0 ? "({})" : "{}"), i));
     }
     return turns.size() <= kMostTurns ? turns : std::vector<std::string>{};
@@ -273,8 +289,10 @@ class Outliner {
         return {loop(fmt::format("for {} in {}", name, iteration.instances_of->name),
                      fmt::format("for each {} in turn", spaced(iteration.instances_of->name)), statement, place)};
       }
-      return {loop(fmt::format("for {} in {}..{}", name, place.bindings.code(iteration.from->location), place.bindings.code(iteration.to->location)),
-                   fmt::format("repeat, counting “{}” from {} to {}", name, wording(place).noun(*iteration.from), wording(place).noun(*iteration.to)),
+      return {loop(fmt::format("for {} in {}..{}", name, place.bindings.code(iteration.from->location),
+                               place.bindings.code(iteration.to->location)),
+                   fmt::format("repeat, counting “{}” from {} to {}", name, wording(place).noun(*iteration.from),
+                               wording(place).noun(*iteration.to)),
                    statement, place)};
     }
     Sequence steps;
@@ -292,13 +310,15 @@ class Outliner {
     const bool is_race = statement.kind == Kind::kRace;
     if (is_race && place.action != nullptr && place.action->termination && &statement == &place.action->body.back())
       return cut_short(statement, place);
-    Step step{.kind = Step::Kind::kParallel,
-              .code = is_race ? "race" : "together",
-              .words = is_race ? "do these side by side, and break off when the first is done" : "do these side by side"};
+    Step step{
+        .kind = Step::Kind::kParallel,
+        .code = is_race ? "race" : "together",
+        .words = is_race ? "do these side by side, and break off when the first is done" : "do these side by side"};
     step.wrapper = step.code;
     for (const Block& branch : statement.blocks) step.branches.push_back({.steps = bare_sequence(branch, place)});
     if (std::ranges::any_of(step.branches, [](const Step::Branch& branch) { return branch.steps.size() > 1; })) {
-      for (Step::Branch& branch : step.branches) branch.words = &branch == step.branches.data() ? "in this order" : "meanwhile";
+      for (Step::Branch& branch : step.branches)
+        branch.words = &branch == step.branches.data() ? "in this order" : "meanwhile";
     }
     return add(std::move(step), place);
   }
@@ -320,8 +340,9 @@ class Outliner {
     Step step{.kind = Step::Kind::kSequence, .code = "try", .words = "try the following"};
     step.branches.push_back({"try", "", bare_sequence(statement.blocks[0], place)});
     if (statement.catches) {
-      step.branches.push_back({"else", statement.blocks[1].empty() ? "if that fails, go on with the next step" : "if that fails",
-                               bare_sequence(statement.blocks[1], place)});
+      step.branches.push_back(
+          {"else", statement.blocks[1].empty() ? "if that fails, go on with the next step" : "if that fails",
+           bare_sequence(statement.blocks[1], place)});
     }
     if (statement.blocks.size() > 2 && (!statement.catches || !statement.blocks[2].empty()))
       step.branches.push_back({"finally", "whatever happens", bare_sequence(statement.blocks[2], place)});
@@ -343,7 +364,8 @@ class Outliner {
     if (&call == root_) return depth_ != Depth::kNone;
     const Action& action = *call.action;
     // An action that is written out has no events, so an `on` block would not hear of it.
-    if (!has_room() || !is_made_of_steps(action) || awaited_.contains(action.name) || open_.contains(&action)) return false;
+    if (!has_room() || !is_made_of_steps(action) || awaited_.contains(action.name) || open_.contains(&action))
+      return false;
     return count_in(action.body, needs_action) == 0 ||
            std::ranges::all_of(call.operands, [&](const ExpressionPtr& one) { return place.bindings.is_fixed(*one); });
   }
@@ -358,10 +380,11 @@ class Outliner {
       if (caller.bindings.is_fixed(argument)) {
         place.bindings.bind(i, code);
       } else if (code != parameter.name) {
-        steps.push_back(add({.kind = Step::Kind::kAside,
-                             .code = fmt::format("let {} = {}", parameter.name, code),
-                             .words = fmt::format("here “{}” is {}", spaced(parameter.name), wording(caller).noun(argument))},
-                            place));
+        steps.push_back(
+            add({.kind = Step::Kind::kAside,
+                 .code = fmt::format("let {} = {}", parameter.name, code),
+                 .words = fmt::format("here “{}” is {}", spaced(parameter.name), wording(caller).noun(argument))},
+                place));
       }
       ++i;
     }
@@ -396,7 +419,8 @@ class Outliner {
     }
     int own = 0;
     for (const Step::Branch& branch : step.branches) {
-      for (const StepId inner : branch.steps) number(inner, counts ? step.number + "." : prefix, counts ? own : count, position);
+      for (const StepId inner : branch.steps)
+        number(inner, counts ? step.number + "." : prefix, counts ? own : count, position);
     }
   }
 

@@ -10,7 +10,9 @@
 namespace isqs::procedure {
 namespace {
 
-std::string counted(std::size_t count, std::string_view noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 std::string harm_phrase(const Harm& harm) {
   switch (harm.kind) {
@@ -30,11 +32,10 @@ std::string mistake_phrase(const Outline& outline, const Finding& finding, StepI
   const Mistake& mistake = finding.mistake;
   Sequence others = mistake.steps;
   std::erase(others, about);
-  const std::string named = steps_phrase(outline, mistake.steps);
   if (mistake.kind == Mistake::Kind::kNone) return "as written";
   if (mistake.kind == Mistake::Kind::kSwapped && about != kNoStep)
     return fmt::format("swapped with {}, {}", steps_phrase(outline, others), statement_of(outline.steps[others[0]]));
-  std::string phrase = about == kNoStep || !others.empty() ? named + " " : "";
+  std::string phrase = about == kNoStep || !others.empty() ? steps_phrase(outline, mistake.steps) + " " : "";
   if (mistake.seconds > 0) phrase += span_phrase(mistake.seconds) + " ";
   phrase += kind_name(mistake.kind);
   return finding.margin ? fmt::format("{} ({} is safe)", phrase, span_phrase(*finding.margin)) : phrase;
@@ -48,7 +49,8 @@ std::string finding_phrase(const Outline& outline, const Finding& finding, StepI
   harms.reserve(finding.harms.size());
   for (const Harm& harm : finding.harms) harms.push_back(harm_phrase(harm) + " at " + time_phrase(harm.time));
   return on_one_line(fmt::format(
-      "{}{}{}: {}{}", mistake_phrase(outline, finding, about), faults.empty() ? "" : ", with ", listed(faults, "or"), list_phrase(harms),
+      "{}{}{}: {}{}", mistake_phrase(outline, finding, about), faults.empty() ? "" : ", with ", listed(faults, "or"),
+      list_phrase(harms),
       finding.stopped_at == kNoStep ? "" : ", after it stops at " + steps_phrase(outline, {finding.stopped_at})));
 }
 
@@ -58,7 +60,8 @@ std::string line_for(const Analysis& analysis, const Finding& finding, StepId ab
 }
 
 std::string standing_of(const Analysis& analysis, StepId id) {
-  if (const std::vector<std::string> harms = analysis.guarded_by(id); !harms.empty()) return "critical, guards against " + listed(harms);
+  if (const std::vector<std::string> harms = analysis.guarded_by(id); !harms.empty())
+    return "critical, guards against " + listed(harms);
   if (!analysis.reached[id]) return "not reached";
   if (const auto lapse = analysis.lapses.find(id); lapse != analysis.lapses.end()) return "needed, or " + lapse->second;
   return analysis.findings_about(id).empty() ? "no harm found" : "costs points if it goes wrong";
@@ -67,10 +70,11 @@ std::string standing_of(const Analysis& analysis, StepId id) {
 std::string totals_of(const Analysis& analysis, const std::string& folder) {
   const Sequence& steps = analysis.outline.numbered;
   const auto critical = std::ranges::count_if(steps, [&](StepId id) { return !analysis.guarded_by(id).empty(); });
-  std::string text = fmt::format("Critical steps: {} of {}. That is from {}, with no fault{}, and steps up to {} late. It is no proof.\n", critical,
-                                 steps.size(), counted(analysis.runs, "run"),
-                                 analysis.defects.empty() ? "" : " and with " + counted(analysis.defects.size(), "single fault"),
-                                 span_phrase(analysis.delay));
+  std::string text = fmt::format(
+      "Critical steps: {} of {}. That is from {}, with no fault{}, and steps up to {} late. It is no proof.\n",
+      critical, steps.size(), counted(analysis.runs, "run"),
+      analysis.defects.empty() ? "" : " and with " + counted(analysis.defects.size(), "single fault"),
+      span_phrase(analysis.delay));
   if (analysis.undecided_runs > 0) {
     text += fmt::format("{} told nothing: the world stopped, or the run took too much work or could not be repeated.\n",
                         counted(analysis.undecided_runs, "run"));
@@ -91,7 +95,8 @@ std::string in_english(const Analysis& analysis, const std::string& folder) {
     text += fmt::format("step {}, {}: {}\n", step.number, statement_of(step), standing_of(analysis, id));
     for (const Finding* finding : analysis.findings_about(id)) text += line_for(analysis, *finding, id, folder);
   }
-  if (const std::string failure = analysis.failure(); !failure.empty()) text += fmt::format("As written, the procedure {}\n", failure);
+  if (const std::string failure = analysis.failure(); !failure.empty())
+    text += fmt::format("As written, the procedure {}\n", failure);
   if (!analysis.weaknesses.empty()) text += "The procedure's own weaknesses, which no step is blamed for:\n";
   for (const Finding& weakness : analysis.weaknesses) text += line_for(analysis, weakness, kNoStep, folder);
   return text + totals_of(analysis, folder);
@@ -100,7 +105,8 @@ std::string in_english(const Analysis& analysis, const std::string& folder) {
 std::string file_name_of(const Analysis& analysis, const Finding& finding) {
   const auto stem_of = [&](const Finding& one) {
     if (one.mistake.steps.empty()) return std::string("weakness");
-    std::string stem = fmt::format("{} {}", steps_phrase(analysis.outline, one.mistake.steps), kind_name(one.mistake.kind));
+    std::string stem =
+        fmt::format("{} {}", steps_phrase(analysis.outline, one.mistake.steps), kind_name(one.mistake.kind));
     std::ranges::replace(stem, ' ', '-');
     return stem;
   };
@@ -117,7 +123,8 @@ std::string preamble_of(const Analysis& analysis, const Finding& finding) {
   std::string comment;
   for (std::size_t from = 0; from < text.size();) {
     const std::size_t end = std::min(text.find_first_of("\r\n", from), text.size());
-    if (const std::string line = text.substr(from, end - from); !line.starts_with("There is more.")) comment += "// " + line + "\n";
+    if (const std::string line = text.substr(from, end - from); !line.starts_with("There is more."))
+      comment += "// " + line + "\n";
     from = end + 1;
   }
   return comment + "\n";
@@ -133,7 +140,8 @@ std::string stoppage(const Outline& outline, const Course& course) {
   const auto passage = course.passages.find(course.last_step);
   if (passage == course.passages.end()) return "cannot begin: " + course.reason;
   const bool is_over = passage->second.ended && passage->second.times == 1;
-  return fmt::format("stops {} {}: {}", is_over ? "after" : "at", steps_phrase(outline, {course.last_step}), course.reason);
+  return fmt::format("stops {} {}: {}", is_over ? "after" : "at", steps_phrase(outline, {course.last_step}),
+                     course.reason);
 }
 
 }  // namespace isqs::procedure

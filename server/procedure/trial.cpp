@@ -88,8 +88,12 @@ void Trial::take_mark(const Event& event) {
 }
 
 void Trial::suffer(Harm::Kind kind, const Event& event, std::string name) {
-  Harm harm{kind,       std::move(name), kind == Harm::Kind::kHazard ? event.subject : "",
-            event.time, under_way_.empty() ? kNoStep : under_way_.back(), !performing_};
+  Harm harm{kind,
+            std::move(name),
+            kind == Harm::Kind::kHazard ? event.subject : "",
+            event.time,
+            under_way_.empty() ? kNoStep : under_way_.back(),
+            !performing_};
   if (std::ranges::none_of(course_.harms, [&](const Harm& known) { return known.is_like(harm); }))
     course_.harms.push_back(std::move(harm));
 }

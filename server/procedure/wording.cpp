@@ -46,8 +46,8 @@ constexpr auto kVerbs = std::to_array<Verbs>({
 
 bool is_state(std::string_view word) {
   constexpr auto kOthers = std::to_array<std::string_view>(
-      {"in", "out", "empty", "full", "ready", "live", "dead", "hot", "cold", "safe", "clear", "worn", "stuck", "busy",
-       "active", "present", "dry", "wet", "done", "lit", "inside", "broken", "held"});
+      {"in",    "out",  "empty",  "full",    "ready", "live", "dead", "hot", "cold",   "safe",   "clear", "worn",
+       "stuck", "busy", "active", "present", "dry",   "wet",  "done", "lit", "inside", "broken", "held"});
   return (word.size() > 4 && (word.ends_with("ed") || word.ends_with("ing")) && word != "speed") ||
          std::ranges::count(kVerbs, word, &Verbs::state) > 0 || std::ranges::count(kOthers, word) > 0;
 }
@@ -60,6 +60,31 @@ bool is_thing(const Type& type) { return type.kind == Type::Kind::kPart || type.
 
 bool is_junction(const Expression& expression) {
   return expression.kind == Form::kOperator && (expression.op == Operator::kAnd || expression.op == Operator::kOr);
+}
+
+/// `a and b are shut`, if all the clauses say the same of their subjects.
+std::string joined(std::vector<std::string> clauses, bool all) {
+  const std::string& first = clauses.front();
+  const std::size_t verb = first.find(" is ");
+  const std::string predicate = verb == std::string::npos ? "" : first.substr(verb);
+  const auto is_alike = [&](const std::string& clause) {
+    return clause.ends_with(predicate) && clause.find(" is ") == clause.size() - predicate.size();
+  };
+  if (predicate.empty() || !std::ranges::all_of(clauses, is_alike)) return listed(clauses, all ? "and" : "or");
+  for (std::string& clause : clauses) clause.resize(clause.size() - predicate.size());
+  const std::size_t of = first.find(" of ");
+  const std::string owner = of == std::string::npos ? "" : first.substr(of);
+  if (std::ranges::all_of(clauses, [&](const std::string& subject) { return subject.ends_with(owner); })) {
+    for (std::string& subject : std::span(clauses).first(clauses.size() - 1))
+      subject.resize(subject.size() - owner.size());
+  }
+  return listed(clauses, all ? "and" : "or") + (all ? " are" : " is") + predicate.substr(3);
+}
+
+/// English has words for the two ends of an opening.
+bool is_opening(const Expression& expression) {
+  return expression.kind == Form::kMember && expression.name == "opening" && expression.operands.size() == 1 &&
+         expression.operands[0]->kind != Form::kSelf && expression.type.dimension == Dimension{};
 }
 
 std::string unbracketed(const std::string& code) {
@@ -85,7 +110,8 @@ std::string Wording::instruction(const Statement& statement) const {
     case Kind::kRestore:
       return structural_phrase(statement.kind, nouns(operands));
     case Kind::kAdd:
-      return fmt::format("fetch a new {} (`{}`)", statement.text.empty() ? spaced(statement.definition->name) : statement.text,
+      return fmt::format("fetch a new {} (`{}`)",
+                         statement.text.empty() ? spaced(statement.definition->name) : statement.text,
                          statement.name.word);
     case Kind::kTell:
     case Kind::kRetract:
@@ -95,7 +121,10 @@ std::string Wording::instruction(const Statement& statement) const {
     case Kind::kWaitUntil:
       return "wait until " + clause(*operands[0]) + deadline(operands[1]);
     case Kind::kRamp:
-      return fmt::format("bring {} steadily to {}, over {}", noun(*operands[0]), noun(*operands[1]), noun(*operands[2]));
+      if (is_opening(*operands[0]))
+        return fmt::format("{}, slowly, over {}", assignment(*operands[0], *operands[1]), noun(*operands[2]));
+      return fmt::format("bring {} steadily to {}, over {}", noun(*operands[0]), noun(*operands[1]),
+                         noun(*operands[2]));
     case Kind::kHold:
       return fmt::format("hold {} at {} until {}, and then let go{}", noun(*operands[0]), noun(*operands[1]),
                          clause(*operands[2]), deadline(operands[3]));
@@ -134,7 +163,8 @@ std::string Wording::call(const Statement& statement) const {
   std::vector<std::string> unsaid;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Parameter& parameter = action.parameters[i];
-    if (statement.operands[i] == parameter.fallback || said.find("{" + parameter.name + "}") != std::string::npos) continue;
+    if (statement.operands[i] == parameter.fallback || said.find("{" + parameter.name + "}") != std::string::npos)
+      continue;
     if (i == 0 && said.empty() && is_thing(parameter.type)) {
       // `open_valve(inlet)` names its object twice.
       const std::size_t space = phrase.find(' ');
@@ -150,6 +180,8 @@ std::string Wording::call(const Statement& statement) const {
 
 std::string Wording::assignment(const Expression& target, const Expression& value) const {
   const std::string code = bindings_.code(value.location);
+  if (is_opening(target) && (code == "0" || code == "1"))
+    return fmt::format("{} {} fully", code == "0" ? "close" : "open", noun(*target.operands[0]));
   if (target.kind != Form::kMember || target.type.kind != Type::Kind::kBool || (code != "true" && code != "false"))
     return fmt::format("set {} to {}", noun(target), noun(value));
   const auto [subject, state] = subject_and_state(target);
@@ -174,11 +206,13 @@ std::string Wording::clause(const Expression& condition, bool holds) const {
     said = fmt::format("there is {}{}{}{}", holds ? "" : "no ", spaced(condition.process->name),
                        condition.operands.empty() ? "" : " at ", listed(nouns(condition.operands)));
   } else if (condition.kind == Form::kFact || (condition.kind == Form::kCall && !condition.operands.empty())) {
-    const std::string name = spaced(condition.kind == Form::kFact ? condition.relation->name : condition.function->name);
+    const std::string name =
+        spaced(condition.kind == Form::kFact ? condition.relation->name : condition.function->name);
     const std::vector<std::string> things = nouns(condition.operands);
     said = things.size() == 1 && is_state(name.substr(0, name.find(' ')))
                ? is(things[0], holds, name)
-               : fmt::format("“{}” {}{}{}", name, holds ? "holds" : "does not hold", things.empty() ? "" : " for ", listed(things));
+               : fmt::format("“{}” {}{}{}", name, holds ? "holds" : "does not hold", things.empty() ? "" : " for ",
+                             listed(things));
   }
   return said.empty() ? is(verbatim(condition.location), true, holds ? "true" : "false") : said;
 }
@@ -206,7 +240,8 @@ std::string Wording::operation(const Expression& condition, bool holds) const {
     case Operator::kSteady:
       return is(first(), holds, "steady");
     default:
-      return condition.op >= Operator::kEqual && condition.op <= Operator::kGreaterEqual ? comparison(condition, holds) : "";
+      return condition.op >= Operator::kEqual && condition.op <= Operator::kGreaterEqual ? comparison(condition, holds)
+                                                                                         : "";
   }
 }
 
@@ -218,7 +253,7 @@ std::string Wording::junction(const Expression& condition, bool holds) const {
     for (const ExpressionPtr& operand : term.operands) again(again, *operand);
   };
   gather(gather, condition);
-  return listed(clauses, (condition.op == Operator::kAnd) == holds ? "and" : "or");
+  return joined(std::move(clauses), (condition.op == Operator::kAnd) == holds);
 }
 
 std::string Wording::comparison(const Expression& condition, bool holds) const {
@@ -232,7 +267,13 @@ std::string Wording::comparison(const Expression& condition, bool holds) const {
   const auto& [relation, opposite] = kRelations.at(static_cast<int>(condition.op) - static_cast<int>(Operator::kEqual));
   const std::string_view said = holds ? relation : opposite;
   const Expression& left = *condition.operands[0];
-  if (condition.operands[1]->kind != Form::kNone) return is(noun(left), true, std::string(said) + noun(*condition.operands[1]));
+  if (const std::string bound = std::string(said) + bindings_.code(condition.operands[1]->location); is_opening(left)) {
+    if (bound == "above 0" || bound == "at most 0") return is(noun(*left.operands[0]), bound != "above 0", "shut");
+    if (bound == "below 1" || bound == "at least 1")
+      return is(noun(*left.operands[0]), bound != "below 1", "fully open");
+  }
+  if (condition.operands[1]->kind != Form::kNone)
+    return is(noun(left), true, std::string(said) + noun(*condition.operands[1]));
   if (left.kind == Form::kActor) return said.empty() ? "nobody is there to do it" : "somebody is there to do it";
   return is(noun(left), true, said.empty() ? "missing" : "there");
 }
@@ -242,7 +283,8 @@ std::string Wording::flag(const Expression& member, bool holds) const {
   if (declaration != nullptr && declaration->kind == Member::Kind::kLet) {
     std::string gloss = doc_phrase(declaration->doc);
     const std::size_t verb = gloss.find(" is ");
-    const bool is_simple = gloss.starts_with(": the ") && verb != std::string::npos && gloss.find(" and ") == std::string::npos;
+    const bool is_simple =
+        gloss.starts_with(": the ") && verb != std::string::npos && gloss.find(" and ") == std::string::npos;
     if (is_simple) return (holds ? gloss : gloss.insert(verb + 3, " not")).substr(2);
     if (depth_ < kDeepestLet && member.operands.size() == 1) {
       const Bindings none;
@@ -276,7 +318,8 @@ std::string Wording::noun(const Expression& expression) const {
     return code.ends_with(')') ? "the result" : fmt::format("“{}”", spaced(code));
   if (type.kind == Type::Kind::kEnum && bindings_.is_fixed(expression)) return spaced(holder_and_name(code).second);
   if (expression.kind == Form::kLocal && names_.variable_at(code) != nullptr) return names_.quantity(code);
-  if (expression.kind == Form::kNumber || expression.kind == Form::kText || expression.kind == Form::kLocal) return code;
+  if (expression.kind == Form::kNumber || expression.kind == Form::kText || expression.kind == Form::kLocal)
+    return code;
   if (expression.kind != Form::kOperator || expression.op < Operator::kAdd || expression.op > Operator::kDivide)
     return verbatim(expression.location);
   // Words have no brackets.

@@ -22,7 +22,8 @@ constexpr double kUsualDelay = 600;
 constexpr double kForever = 1e9;
 
 bool is_name(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter > 127; });
+  return std::ranges::all_of(
+      text, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter > 127; });
 }
 
 Error no_script(const Program& program) {
@@ -41,14 +42,17 @@ bool agree(const Course& a, const Course& b) {
 
 Result<std::shared_ptr<const Script>> Workbench::statements() const {
   std::string text(trimmed(request_.procedure));
-  if (!text.empty() && text != kScriptName) return start_.check({"procedure", is_name(text) ? text + "()" : text}, inquiry_.role);
+  if (!text.empty() && text != kScriptName)
+    return start_.check({"procedure", is_name(text) ? text + "()" : text}, inquiry_.role);
   if (request_.script) return request_.script;
   const Block& demonstration = start_.program()->scenario->script;
   if (demonstration.empty()) return no_script(*start_.program());
   return std::make_shared<const Script>(Script{.program = start_.program(), .statements = demonstration});
 }
 
-Result<std::shared_ptr<const Script>> Workbench::check(std::string text) const { return start_.check({"procedure", std::move(text)}); }
+Result<std::shared_ptr<const Script>> Workbench::check(std::string text) const {
+  return start_.check({"procedure", std::move(text)});
+}
 
 Result<void> Workbench::set_up() {
   if (start_.stopped()) return Error{Reason::kWorldStopped, start_.stopped()->message};
@@ -59,12 +63,14 @@ Result<void> Workbench::set_up() {
   Trial real(start_, inquiry_, kFirstAllowance);
   real.perform(*script, request_.until.value_or(start_.time() + kForever));
   if (inquiry_.should_stop()) return Error{Reason::kCancelled, "it was stopped before the procedure had run once"};
-  if (const std::optional<Error>& stop = real.simulation().stopped()) return Error{Reason::kWorldStopped, stop->message};
+  if (const std::optional<Error>& stop = real.simulation().stopped())
+    return Error{Reason::kWorldStopped, stop->message};
   const Course& course = real.course();
   if (course.end == Course::End::kUndecided || (course.end == Course::End::kStuck && !request_.until)) {
-    return Error{Reason::kInvalidArgument,
-                 fmt::format("the procedure has not ended after {}: {}. Give its waits a `within`, or its runs an end time.",
-                             span_phrase(course.ended - start_.time()), course.reason)};
+    return Error{
+        Reason::kInvalidArgument,
+        fmt::format("the procedure has not ended after {}: {}. Give its waits a `within`, or its runs an end time.",
+                    span_phrase(course.ended - start_.time()), course.reason)};
   }
   duration_ = course.ended - start_.time();
   allowance_ = kLeastAllowance + kPatience * real.effort();
@@ -116,8 +122,10 @@ void Workbench::cut_into_pieces() {
 
 double Workbench::deadline(const Mistake& mistake, const Course& unchanged) const {
   if (request_.until) return *request_.until;
-  const auto late = mistake.kind == Mistake::Kind::kLate ? unchanged.passages.find(mistake.steps[0]) : unchanged.passages.end();
-  return start_.time() + kPatience * duration_ + delay_ * (2 + (late != unchanged.passages.end() ? late->second.times : 0));
+  const auto late =
+      mistake.kind == Mistake::Kind::kLate ? unchanged.passages.find(mistake.steps[0]) : unchanged.passages.end();
+  return start_.time() + kPatience * duration_ +
+         delay_ * (2 + (late != unchanged.passages.end() ? late->second.times : 0));
 }
 
 void Workbench::conclude(Trial& trial) {
@@ -168,7 +176,8 @@ std::string Workbench::replay_of(const Finding& finding, const Course& course) c
   const double end = std::ceil(last + 1);
   return (finding.defects.empty() ? "" : finding.defects.front().statement()) +
          script_of(outline_, finding.mistake,
-                   {.survives = falls_short && course.end == Course::End::kFailed, .longest = is_stuck ? end - start_.time() : 0}) +
+                   {.survives = falls_short && course.end == Course::End::kFailed,
+                    .longest = is_stuck ? end - start_.time() : 0}) +
          (falls_short ? fmt::format("wait until time >= {:.12g} s\n", end) : "");
 }
 
@@ -182,7 +191,8 @@ bool Workbench::confirm(Finding& finding) const {
   if (std::ranges::none_of(replay.course().harms, [&](const Harm& one) { return one.is_like(harm); })) return false;
   if (harm.kind != Harm::Kind::kHazard) return true;
   const std::string subject = harm.subject.empty() ? harm.name : fmt::format("{}({})", harm.name, harm.subject);
-  if (auto causes = why(replay.simulation(), subject, {}, {.should_stop = inquiry_.should_stop})) finding.why = std::move(*causes);
+  if (auto causes = why(replay.simulation(), subject, {}, {.should_stop = inquiry_.should_stop}))
+    finding.why = std::move(*causes);
   return true;
 }
 

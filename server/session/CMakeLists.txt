@@ -2,5 +2,5 @@ find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 
-isqs_library(session isqs_debrief isqs_cognition isqs_english isqs_formats isqs_schematic isqs_messages
+isqs_library(session isqs_debrief isqs_procedure isqs_cognition isqs_english isqs_formats isqs_schematic isqs_messages
   spdlog::spdlog Boost::headers Threads::Threads)

@@ -269,7 +269,7 @@ v1::Answer to_message(const Answer& answer, const Simulation& simulation) {
   return message;
 }
 
-std::string json_line(const v1::Answer& answer) {
+std::string json_line(const google::protobuf::Message& answer) {
   google::protobuf::util::JsonPrintOptions options;
   options.always_print_primitive_fields = true;
   options.preserve_proto_field_names = true;

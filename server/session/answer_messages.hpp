@@ -11,6 +11,6 @@ namespace isqs {
 v1::Answer to_message(const Answer& answer, const Simulation& simulation);
 
 /// The message in protobuf's JSON, on one line with its line feed.
-std::string json_line(const v1::Answer& answer);
+std::string json_line(const google::protobuf::Message& answer);
 
 }  // namespace isqs

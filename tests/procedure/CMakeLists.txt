@@ -1,0 +1,1 @@
+isqs_test(procedure isqs_procedure)
