@@ -16,7 +16,7 @@ constexpr std::size_t kLongestGloss = 48;
 constexpr std::size_t kMostListed = 5;
 
 std::string gloss_of(const std::string& doc) {
-  std::string text = on_one_line(doc);
+  std::string text = single_spaced(doc);
   text = text.substr(0, text.find(". "));
   if (text.ends_with('.')) text.pop_back();
   const bool is_acronym = text.size() > 1 && std::isupper(static_cast<unsigned char>(text[1])) != 0;
@@ -38,7 +38,7 @@ std::string glossed(const std::string& name, const std::string& gloss) {
 
 }  // namespace
 
-std::string on_one_line(std::string_view text) {
+std::string single_spaced(std::string_view text) {
   std::string line;
   for (const char letter : text) {
     const bool is_space = std::isspace(static_cast<unsigned char>(letter)) != 0;
@@ -61,7 +61,7 @@ std::string name_phrase(const World& world, const std::string& path, int holder,
 
 std::string doc_phrase(const std::string& doc) { return doc.empty() ? "" : ": " + gloss_of(doc); }
 
-std::string code_phrase(Location location) { return "`" + on_one_line(source_text(location)) + "`"; }
+std::string code_phrase(Location location) { return "`" + single_spaced(source_text(location)) + "`"; }
 
 std::string value_phrase(const World& world, double value, Type type) {
   const Unit* unit = nullptr;

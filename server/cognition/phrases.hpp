@@ -11,7 +11,7 @@ namespace isqs {
 // The words of an explanation.
 
 /// With each run of white space as one space.
-std::string on_one_line(std::string_view text);
+std::string single_spaced(std::string_view text);
 /// `13 s`
 std::string time_phrase(double time);
 /// `inlet (inlet valve)`, or `the scenario`.

@@ -174,7 +174,7 @@ class Author {
       const Step& step = outline_.steps[id];
       if (const auto stage = stages_.find(id); stage != stages_.end()) {
         add({.kind = Kind::kStage, .text = fmt::format("Stage {}: {}", ++stage_count_, spaced(stage->second.name))});
-        if (!stage->second.doc.empty()) add({.text = on_one_line(stage->second.doc)});
+        if (!stage->second.doc.empty()) add({.text = single_spaced(stage->second.doc)});
       }
       if (!step.number.empty()) write_step(id, depth);
       if (step.number.empty() && !step.words.empty()) add({.text = sentence(step.words), .depth = depth});

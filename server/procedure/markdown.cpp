@@ -12,7 +12,7 @@ using Kind = Element::Kind;
 
 /// So that it shows as it is, with what stands between backticks as code.
 std::string plain(std::string_view text) {
-  const std::string line = on_one_line(text);
+  const std::string line = single_spaced(text);
   std::string safe;
   for (std::size_t at = line.starts_with(' ') ? 1 : 0; at < line.size(); ++at) {
     const std::size_t close = line[at] == '`' ? line.find('`', at + 1) : std::string::npos;

@@ -74,7 +74,7 @@ class Outliner {
   Outline outline(const Block& statements, const std::string& actor) && {
     const Definition& scenario = *start_.program()->scenario;
     outline_.title = scenario.label.empty() ? capitalised(spaced(scenario.name)) : scenario.label;
-    outline_.summary = on_one_line(scenario.doc);
+    outline_.summary = single_spaced(scenario.doc);
     root_ = sole_call(statements);
     Place place{.bindings = Bindings({&statements}), .actor = actor};
     outline_.top = sequence(statements, place);
@@ -442,7 +442,7 @@ Outline outline_of(const Block& statements, const Simulation& start, const std::
 std::string statement_of(const Step& step) {
   std::string text = step.branches.empty() || step.code.ends_with(')') ? step.code : step.code + " { … }";
   if (!step.guard.empty()) text = fmt::format("if {} {{ {} }}", step.guard, text);
-  return on_one_line(step.actor.empty() ? text : fmt::format("as {} {{ {} }}", step.actor, text));
+  return single_spaced(step.actor.empty() ? text : fmt::format("as {} {{ {} }}", step.actor, text));
 }
 
 std::string instruction_of(const Step& step) {

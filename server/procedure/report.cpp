@@ -48,7 +48,7 @@ std::string finding_phrase(const Outline& outline, const Finding& finding, StepI
   std::vector<std::string> harms;
   harms.reserve(finding.harms.size());
   for (const Harm& harm : finding.harms) harms.push_back(harm_phrase(harm) + " at " + time_phrase(harm.time));
-  return on_one_line(fmt::format(
+  return single_spaced(fmt::format(
       "{}{}{}: {}{}", mistake_phrase(outline, finding, about), faults.empty() ? "" : ", with ", listed(faults, "or"),
       list_phrase(harms),
       finding.stopped_at == kNoStep ? "" : ", after it stops at " + steps_phrase(outline, {finding.stopped_at})));
@@ -89,7 +89,7 @@ std::string totals_of(const Analysis& analysis, const std::string& folder) {
 
 std::string in_english(const Analysis& analysis, const std::string& folder) {
   const Outline& outline = analysis.outline;
-  std::string text = on_one_line(outline.title) + "\n";
+  std::string text = single_spaced(outline.title) + "\n";
   for (const StepId id : outline.numbered) {
     const Step& step = outline.steps[id];
     text += fmt::format("step {}, {}: {}\n", step.number, statement_of(step), standing_of(analysis, id));
@@ -117,7 +117,7 @@ std::string file_name_of(const Analysis& analysis, const Finding& finding) {
 }
 
 std::string preamble_of(const Analysis& analysis, const Finding& finding) {
-  const std::string text = fmt::format("{}\n{}\n{}", on_one_line(analysis.outline.title),
+  const std::string text = fmt::format("{}\n{}\n{}", single_spaced(analysis.outline.title),
                                        sentence(finding_phrase(analysis.outline, finding, kNoStep)),
                                        finding.why ? isqs::in_english(*finding.why) : "");
   std::string comment;

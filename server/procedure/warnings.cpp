@@ -69,7 +69,7 @@ std::string Warnings::doc_of(const Harm& harm) const {
       doc = "The rule is" +
             (property->doc.empty() ? ": " + code_phrase(property->formula->location) : doc_phrase(property->doc));
   }
-  return sentence(on_one_line(doc));
+  return sentence(single_spaced(doc));
 }
 
 std::string Warnings::harm_phrase(const std::vector<Harm>& harms) const {

@@ -311,7 +311,7 @@ std::pair<std::string, std::string> Wording::subject_and_state(const Expression&
 std::string Wording::noun(const Expression& expression) const {
   const Type& type = expression.type;
   if (is_thing(type) && expression.kind != Form::kNone) return names_.thing(path(expression));
-  const std::string code = unbracketed(on_one_line(bindings_.code(expression.location)));
+  const std::string code = unbracketed(single_spaced(bindings_.code(expression.location)));
   if (expression.kind == Form::kMember) return names_.quantity(path(expression));
   if (expression.kind == Form::kTime) return "the time";
   if (expression.kind == Form::kLocal && bindings_.find(expression.index) == nullptr)
@@ -342,7 +342,7 @@ std::string Wording::path(const Expression& expression) const {
   return whole;
 }
 
-std::string Wording::verbatim(Location location) const { return "`" + on_one_line(bindings_.code(location)) + "`"; }
+std::string Wording::verbatim(Location location) const { return "`" + single_spaced(bindings_.code(location)) + "`"; }
 
 std::vector<std::string> Wording::nouns(std::span<const ExpressionPtr> expressions) const {
   std::vector<std::string> said;
@@ -352,7 +352,7 @@ std::vector<std::string> Wording::nouns(std::span<const ExpressionPtr> expressio
 }
 
 std::string note_from(const std::string& doc) {
-  std::string note = on_one_line(doc);
+  std::string note = single_spaced(doc);
   const std::string_view first = std::string_view(note).substr(0, note.find_first_of(" ,"));
   if (!first.ends_with('s') || first.ends_with("ss") || first.size() < 4 || first == "This" || first == "Always")
     return sentence(std::move(note));
