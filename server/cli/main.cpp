@@ -16,6 +16,7 @@
 #include "cli/heap.hpp"
 #include "cli/import.hpp"
 #include "cli/local_shell.hpp"
+#include "cli/manual.hpp"
 #include "cli/mcp.hpp"
 #include "cli/remote_shell.hpp"
 #include "cli/replay.hpp"
@@ -104,6 +105,14 @@ void add_properties(CLI::App& command, PlaybackOptions& playback) {
                 [&playback](const std::string& text) { playback.properties.push_back(text); });
 }
 
+void add_procedure_options(CLI::App& command, ProcedureOptions& procedure) {
+  add_repeating(command, "--faults", "A,B.C=V", "The faults to try, by name or part, or `none` (all)",
+                [&procedure](const std::string& list) {
+                  for (std::string& fault : CLI::detail::split(list, ',')) procedure.faults.push_back(std::move(fault));
+                });
+  add_time(command, "--delay", procedure.delay, "How late a late step is, and how long to watch afterwards (10 min)");
+}
+
 void add_database(CLI::App& command, std::string& database) {
   command.add_option("--db", database, fmt::format("The database of sessions ({})", kDefaultDatabase))
       ->type_name("FILE")
@@ -163,6 +172,7 @@ class CommandLine {
     define_ask();
     define_verify();
     define_draw();
+    define_manual();
     define_agents();
     define_import();
     define_stored();
@@ -322,6 +332,24 @@ class CommandLine {
     add_time(command, "--at,--until", draw_.until, "The time to draw (0, or when a --script ends)");
   }
 
+  void define_manual() {
+    CLI::App& command =
+        define("manual", "Write the maintenance manual of an action", [this] { return write_manual(manual_); });
+    add_playback_options(command, manual_.playback);
+    command
+        .add_option("ACTION", manual_.procedure.name,
+                    "An action, a call such as \"close(inlet)\", or `script` (script)")
+        ->type_name("");
+    add_procedure_options(command, manual_.procedure);
+    add_time(command, "--until", manual_.playback.until, "When each run ends (a delay after the last step)");
+    add_repeating(command, "-o,--output", "FILE", "A .md or .html file to write; repeats (standard output)",
+                  [this](const std::string& file) { manual_.files.push_back(file); });
+    command.add_option("--format", manual_.format, "markdown or html (by the file's name, or else markdown)")
+        ->type_name("FORMAT")
+        ->check(CLI::IsMember({"markdown", "md", "html"}).description(""));
+    command.add_flag_callback("--html", [this] { manual_.format = "html"; }, "The same as --format html");
+  }
+
   void define_import() {
     CLI::App& command = define("import", "Print an EPANET network as .isq", [this] { return import_model(file_); });
     command.add_option("FILE", file_, "An .inp file")->required()->type_name("");
@@ -398,6 +426,7 @@ class CommandLine {
   AskOptions ask_;
   VerifyOptions verify_;
   PlaybackOptions draw_;
+  ManualOptions manual_;
   ExportOptions export_;
   DebriefOptions debrief_;
   WorldOptions world_;

@@ -6,8 +6,9 @@
 #include <array>
 
 #include "debrief/charts.hpp"
-#include "debrief/markup.hpp"
+#include "debrief/clock_time.hpp"
 #include "debrief/page_style.hpp"
+#include "formats/markup.hpp"
 #include "language/role.hpp"
 
 namespace isqs::debrief {
