@@ -34,6 +34,7 @@ namespace isqs {
 namespace {
 
 constexpr const char* kModelHelp = "An .isq or EPANET .inp file, or a bundled scenario's name";
+constexpr const char* kDelayHelp = "How late a late step is, and how long to watch afterwards (10 min)";
 constexpr const char* kUsualServer = "127.0.0.1:50051";
 
 /// Has `target` filled with seconds, from `90`, `1.5min` or `"2 h"`.
@@ -110,7 +111,7 @@ void add_procedure_options(CLI::App& command, ProcedureOptions& procedure) {
                 [&procedure](const std::string& list) {
                   for (std::string& fault : CLI::detail::split(list, ',')) procedure.faults.push_back(std::move(fault));
                 });
-  add_time(command, "--delay", procedure.delay, "How late a late step is, and how long to watch afterwards (10 min)");
+  add_time(command, "--delay", procedure.delay, kDelayHelp);
 }
 
 void add_database(CLI::App& command, std::string& database) {
@@ -324,6 +325,14 @@ class CommandLine {
     command.add_option("--counterexamples", verify_.counterexamples, "Write each as a script with its settings")
         ->type_name("FOLDER");
     command.add_flag("--json", verify_.json, "Answer in JSON");
+    CLI::Option* procedure = command.add_option_function<std::string>(
+        "--procedure", [this](const std::string& name) { verify_.procedure = name; },
+        "Find the critical steps of an action, or of `script`, under each fault unless --faults says which");
+    procedure->type_name("ACTION");
+    for (const char* other : {"--property", "--vary", "--timing", "--most-faults", "--runs", "--search-only"})
+      procedure->excludes(other);
+    add_time(command, "--delay", verify_.delay, kDelayHelp);
+    command.get_option("--delay")->needs(procedure);
   }
 
   void define_draw() {

@@ -9,6 +9,7 @@
 #include "cli/exit_status.hpp"
 #include "cli/interruption.hpp"
 #include "cli/output.hpp"
+#include "cli/status_line.hpp"
 #include "procedure/report.hpp"
 #include "session/all_cores.hpp"
 #include "session/answer_messages.hpp"
@@ -64,6 +65,8 @@ Result<AnalysedProcedure> analyse_procedure(const PlaybackOptions& playback, con
     if (interruption.take() || (options.time_limit && spent.count() > *options.time_limit)) stopped = true;
     return stopped.load();
   };
+  StatusLine line;
+  request.on_progress = [&](int done, int total) { line.show(fmt::format("{} of {} runs", done, total)); };
   Result<procedure::Analysis> analysis =
       procedure::analyse(start, request, {.role = world->role(), .should_stop = should_stop, .for_each = on_all_cores});
   if (!analysis) return analysis.error();

@@ -10,6 +10,7 @@
 #include "cli/exit_status.hpp"
 #include "cli/interruption.hpp"
 #include "cli/output.hpp"
+#include "cli/procedure.hpp"
 #include "cli/status_line.hpp"
 #include "cli/trace.hpp"
 #include "cognition/trimmed.hpp"
@@ -42,8 +43,6 @@ Result<Verification> verification_of(const VerifyOptions& options, const Playbac
       .faults = split_lists(options.faults),
       .most_faults = options.most_faults,
       .runs = options.runs};
-  if (options.time_limit && !(*options.time_limit > 0))
-    return Error{.message = fmt::format("--time-limit must be more than 0, not {}", *options.time_limit)};
   if (options.time_limit) task.proof_seconds = *options.time_limit * kShareOfProver;
   if (options.search_only) task.proof_seconds = 0;
   if (options.timing.empty()) return task;
@@ -119,6 +118,13 @@ int status_of(const VerifyAnswer& answer) {
 }  // namespace
 
 int verify_model(const VerifyOptions& options) {
+  if (options.time_limit && !(*options.time_limit > 0))
+    return refuse({.message = fmt::format("--time-limit must be more than 0, not {}", *options.time_limit)});
+  if (options.procedure) {
+    const ProcedureOptions procedure{*options.procedure, split_lists(options.faults), options.delay,
+                                     options.time_limit};
+    return verify_procedure(options.playback, procedure, options.counterexamples, options.json);
+  }
   const auto began = std::chrono::steady_clock::now();
   const Result<Playback> playback = Playback::prepare(options.playback);
   if (!playback) return refuse(playback.error());

@@ -10,6 +10,8 @@ namespace isqs {
 
 struct VerifyOptions {
   PlaybackOptions playback;
+  std::optional<std::string> procedure;  ///< Analysed in place of the properties.
+  std::optional<double> delay;
   std::vector<std::string> varied;
   std::string timing;               ///< A share, such as `20%`.
   std::vector<std::string> faults;  ///< Lists with commas.

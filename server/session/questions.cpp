@@ -7,6 +7,7 @@
 
 #include "cognition/answer.hpp"
 #include "session/all_cores.hpp"
+#include "session/memory_meter.hpp"
 #include "session/session.hpp"
 #include "session/verify_messages.hpp"
 
@@ -68,14 +69,35 @@ Result<Question> question_of(const v1::CognitiveAction& action, const Simulation
   return Error{Reason::kInvalidArgument, "the cognitive action holds no question"};
 }
 
+Result<v1::Answer> work_out(const Simulation& fork, const v1::CognitiveAction& action, const Inquiry& inquiry,
+                            const QuestionLimits& limits) {
+  const Result<Question> question = question_of(action, fork, inquiry.role);
+  if (!question) return question.error();
+  return action.has_verify() ? answer_to(fork, action.verify(), inquiry, limits)
+                             : answer_to(fork, *question, inquiry, limits);
+}
+
+Result<v1::Answer> work_out_in_bounds(const Simulation& fork, const v1::CognitiveAction& action, const Inquiry& inquiry,
+                                      const QuestionLimits& limits) {
+  MemoryMeter meter(limits.bytes);
+  try {
+    const MemoryMeter::Scope counted(meter);
+    Result<v1::Answer> answered = work_out(fork, action, meter.bound(inquiry), limits);
+    if (!meter.exceeded()) return answered;
+  } catch (const std::bad_alloc&) {
+    if (!meter.exceeded()) throw;
+  }
+  return Error{Reason::kLimitExceeded,
+               fmt::format("the question needs more than its memory_limit of {} bytes (at most the server's "
+                           "--max-question-memory)",
+                           limits.bytes)};
+}
+
 /// The fork is its own, so a fault in the answer need not end the session.
 Result<v1::ActResponse> respond(const Simulation& fork, const v1::CognitiveAction& action, const Inquiry& inquiry,
                                 const QuestionLimits& limits) {
   try {
-    const Result<Question> question = question_of(action, fork, inquiry.role);
-    if (!question) return question.error();
-    Result<v1::Answer> answered = action.has_verify() ? answer_to(fork, action.verify(), inquiry, limits)
-                                                      : answer_to(fork, *question, inquiry, limits);
+    Result<v1::Answer> answered = work_out_in_bounds(fork, action, inquiry, limits);
     if (!answered && answered.error().reason == Reason::kCancelled) {
       return Error{Reason::kTimedOut, "the question's time limit passed before there was any answer"};
     }
@@ -111,8 +133,8 @@ Result<void> Session::begin_question(Ticket ticket, const v1::ActRequest& reques
   const Inquiry inquiry{
       .role = roster_.role(request.participant_id()), .should_stop = should_stop, .for_each = on_all_cores};
   const auto fork = std::make_shared<const Simulation>(world_->bare_copy());
-  strand_.post_aside([weak = weak_from_this(), ticket, action, reply, stop, inquiry, fork,
-                      limits = QuestionLimits{std::chrono::duration<double>(span_of(*limit)).count()}] {
+  const QuestionLimits limits{std::chrono::duration<double>(span_of(*limit)).count(), action.memory_limit()};
+  strand_.post_aside([weak = weak_from_this(), ticket, action, reply, stop, inquiry, fork, limits] {
     if (stop.stop_requested()) return;
     const auto response = std::make_shared<Result<v1::ActResponse>>(respond(*fork, action, inquiry, limits));
     const auto self = weak.lock();

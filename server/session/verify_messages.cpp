@@ -1,7 +1,9 @@
 #include "session/verify_messages.hpp"
 
 #include "actions/commands.hpp"
+#include "procedure/report.hpp"
 #include "session/messages.hpp"
+#include "session/procedure_messages.hpp"
 #include "verify/report.hpp"
 
 namespace isqs {
@@ -37,6 +39,19 @@ void write_report(const PropertyReport& report, const Simulation& simulation, v1
   message.mutable_counterexample()->set_file(script_file(report));
 }
 
+Result<v1::Answer> analyse_from_now(const Simulation& simulation, const v1::ProcedureQuestion& question,
+                                    const Inquiry& inquiry) {
+  // The answer tells of faults, hazards and steps, whoever may see them.
+  if (!sees_everything(inquiry.role)) return not_allowed(inquiry.role, "analyse a procedure");
+  const Result<procedure::Analysis> analysis = procedure::analyse(simulation, from_message(question), inquiry);
+  if (!analysis) return analysis.error();
+  v1::Answer whole;
+  whole.set_text(in_english(*analysis));
+  whole.set_time(simulation.time());
+  *whole.mutable_procedure() = to_message(*analysis);
+  return whole;
+}
+
 }  // namespace
 
 v1::Answer to_message(const VerifyAnswer& answer, const Simulation& simulation) {
@@ -63,6 +78,7 @@ v1::Answer to_message(const VerifyAnswer& answer, const Simulation& simulation) 
 Result<v1::Answer> answer_to(const Simulation& simulation, const v1::CognitiveAction::Verify& question,
                              const Inquiry& inquiry, const QuestionLimits& limits) {
   if (const Result<void> allowed = may_ask(inquiry.role, "verify"); !allowed) return allowed.error();
+  if (question.has_procedure()) return analyse_from_now(simulation, question.procedure(), inquiry);
   Verification task{.program = simulation.program(),
                     .options = *simulation.commands().options,
                     .until = question.has_until() ? std::optional(question.until()) : std::nullopt,

@@ -78,7 +78,8 @@ class Case {
   Finding expect_refuted(const std::string& condition) const {
     Finding finding = decide("always (" + condition + ")");
     CHECK_MESSAGE(finding.kind == Finding::Kind::kRefuted, condition, ": ", finding.reason);
-    CHECK_MESSAGE(first_time("not (" + condition + ")", simulation(finding.settings, 7), finding.time + 1e-3), condition);
+    CHECK_MESSAGE(first_time("not (" + condition + ")", simulation(finding.settings, 7), finding.time + 1e-3),
+                  condition);
     return finding;
   }
 

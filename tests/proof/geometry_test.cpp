@@ -9,7 +9,9 @@
 namespace isqs::proof {
 namespace {
 
-std::string answers_to(const std::string& commands) { return *ask_z3(commands, 1000, [] { return false; }); }
+std::string answers_to(const std::string& commands) {
+  return *ask_z3(commands, 1000, [] { return false; });
+}
 
 TEST_CASE("a fraction is exact at any size") {
   CHECK(Rational::meant_by(0.1).text() == "1/10");
@@ -28,7 +30,8 @@ TEST_CASE("random polyhedra have the points and shadows that Z3 finds") {
   std::mt19937 random(1);
   const auto form = [&] {
     Form sum = static_cast<int>(random() % 7) - 2;
-    for (int variable = 0; variable < 4; ++variable) sum.add(Form::variable(variable), static_cast<int>(random() % 5) - 2);
+    for (int variable = 0; variable < 4; ++variable)
+      sum.add(Form::variable(variable), static_cast<int>(random() % 5) - 2);
     return sum;
   };
   Writer writer;
@@ -47,8 +50,9 @@ TEST_CASE("random polyhedra have the points and shadows that Z3 finds") {
     const Point centre = polyhedron.centre();
     for (const Constraint& face : faces) CHECK(face.allows(face.form.at(centre)));
     const Polyhedron shadow = polyhedron.image({{0, Form::variable(0)}, {1, Form::variable(1)}});
-    questions += "(push)(assert (distinct " + writer.conjunction(shadow.constraints()) + " (exists ((v2 Real)(v3 Real)) " +
-                 writer.conjunction(faces) + ")))(check-sat-using (then qe smt))(pop)";
+    questions += "(push)(assert (distinct " + writer.conjunction(shadow.constraints()) +
+                 " (exists ((v2 Real)(v3 Real)) " + writer.conjunction(faces) +
+                 ")))(check-sat-using (then qe smt))(pop)";
     expected += "unsat\n";
   }
   CHECK(answers_to(writer.declarations() + questions) == expected);

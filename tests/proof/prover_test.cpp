@@ -167,7 +167,8 @@ TEST_CASE("what the simulator would not do as an automaton does is refused, with
   refused("der(x) = (1 m - x) / 1 s", "rate of `x` is not constant");
   refused("der(x) = 1 m/s * cos(x / 1 m)", "not linear");
   refused("der(x) = if x < 1 m then 1 m/s else -1 m/s", "slide");
-  refused("mode Up { der(x) = 1 m/s; when x > 1 m -> Down }\nmode Down { der(x) = -1 m/s; when x < 1 m -> Up }", "slide");
+  refused("mode Up { der(x) = 1 m/s; when x > 1 m -> Down }\nmode Down { der(x) = -1 m/s; when x < 1 m -> Up }",
+          "slide");
   refused("der(x) = 1 m/s\nwhen x >= 1 m { x := 1 m }", "at rest");
   refused("mode Up { der(x) = 1 m/s; invariant x < 2 m }", "stops the world");
   refused("der(x) = 0\ndiscrete gap = 1 s\nmode A { after gap -> A { gap := gap / 2 } }", "pile up");
@@ -191,7 +192,8 @@ TEST_CASE("Z3 can be stopped, or run out of memory, and its caller goes on") {
     all += " " + name;
   }
   int questions = 0;
-  const auto stopped = proof::ask_z3(hard + "(assert (distinct" + all + "))(check-sat)", 1000, [&] { return ++questions > 50; });
+  const auto stopped =
+      proof::ask_z3(hard + "(assert (distinct" + all + "))(check-sat)", 1000, [&] { return ++questions > 50; });
   CHECK(stopped.error().reason == Reason::kCancelled);
   CHECK(!proof::ask_z3("(check-sat)", 0, [] { return false; }));
   CHECK(*proof::ask_z3("(assert false)(check-sat)", 1000, [] { return false; }) == "unsat\n");

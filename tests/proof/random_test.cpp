@@ -23,13 +23,15 @@ class Generator {
   bool is_open() const { return open_; }
 
   std::string model() {
-    std::string text = "part Unit {\n  input other = 0 m\n  input flag = false\n  total push: m/s\n  discrete n: Int = 0\n";
+    std::string text =
+        "part Unit {\n  input other = 0 m\n  input flag = false\n  total push: m/s\n  discrete n: Int = 0\n";
     text += "  var x = " + (open_ && one_in(3) ? "0..2 m" : number(-2, 2, "m")) + "\n";
     if (one_in(3)) text += "  when " + guard() + " { " + statement() + " }\n";
     if (one_in(4)) text += "  every " + number(2, 4, "s") + " { " + statement() + " }\n";
     for (int i = 0; i < kModes; ++i) text += mode(i);
     text += "}\n";
-    if (one_in(4)) text += "process Push(u: Unit) when u.n == 1 or u.x > 4 m { u.push += " + number(1, 2, "m/s") + " }\n";
+    if (one_in(4))
+      text += "process Push(u: Unit) when u.n == 1 or u.x > 4 m { u.push += " + number(1, 2, "m/s") + " }\n";
     text += "scenario S {\n  a: Unit(other = b.x, flag = b is M1)\n  b: Unit(x = " + number(-3, 3, "m") + ")\n";
     if (one_in(2)) {
       text += "  script { wait " + span() + "; b.flag := true; wait until a.x > " + number(0, 3, "m");
@@ -43,7 +45,9 @@ class Generator {
  private:
   int between(int low, int high) { return low + static_cast<int>(random_() % static_cast<unsigned>(high - low + 1)); }
   bool one_in(int count) { return between(1, count) == 1; }
-  std::string pick(const std::vector<std::string>& texts) { return texts[between(0, static_cast<int>(texts.size()) - 1)]; }
+  std::string pick(const std::vector<std::string>& texts) {
+    return texts[between(0, static_cast<int>(texts.size()) - 1)];
+  }
   std::string number(int low, int high, const char* unit) { return fmt::format("{} {}", between(low, high), unit); }
   std::string span() { return (open_ && one_in(3) ? "1.." : "") + number(2, 3, "s"); }
 
@@ -111,14 +115,15 @@ Observation observe(const Case& subject, Simulation run, const std::string& quan
   while (!run.stopped() && run.time() < kHorizon) {
     const double end = std::min(run.horizon(), kHorizon);
     if (end - run.time() > 0.01) {
-      for (const double time : {run.time() + 1e-4, end - 1e-4}) seen.peak = std::max(seen.peak, read(subject, run, quantity, time));
+      for (const double time : {run.time() + 1e-4, end - 1e-4})
+        seen.peak = std::max(seen.peak, read(subject, run, quantity, time));
       const double time = (run.time() + end) / 2;
       seen.state = fmt::format("abs(time - {:.4f} s) < 0.0002 s", time);
       for (const char* part : {"a", "b"}) {
         const auto value = [&](const std::string& rest) { return read(subject, run, part + rest, time); };
         const int mode = static_cast<int>(value(" is M1") + 2 * value(" is M2"));
-        seen.state += fmt::format(" and {0} is M{1} and {0}.n == {2} and abs({0}.x - ({3:.4f} m)) < 0.002 m", part, mode,
-                                  value(".n"), value(".x"));
+        seen.state += fmt::format(" and {0} is M{1} and {0}.n == {2} and abs({0}.x - ({3:.4f} m)) < 0.002 m", part,
+                                  mode, value(".n"), value(".x"));
       }
     }
     static_cast<void>(run.advance(kHorizon));
@@ -179,7 +184,8 @@ TEST_CASE("nothing that is proved of a random automaton is violated by a simulat
   const auto first = static_cast<unsigned>(given != nullptr ? std::stoul(given) : 0);
   Tally tally;
   for (unsigned seed = first; seed < first + 60; ++seed) try_model(seed, tally);
-  MESSAGE(tally.models, " models: ", tally.proved, " proofs, ", tally.refuted, " refutations, ", tally.replayed, " replayed");
+  MESSAGE(tally.models, " models: ", tally.proved, " proofs, ", tally.refuted, " refutations, ", tally.replayed,
+          " replayed");
   CHECK(tally.proved > tally.models / 3);
   CHECK(tally.refuted > tally.models);
   CHECK(tally.replayed > 0.85 * tally.refuted);

@@ -52,8 +52,19 @@ def test_version_1_is_read_as_it_is_and_migrated_whole(tmp_path: Path) -> None:
         assert len(values) == 406 and float(values[-1]["time"]) == 200
         assert [float(values[row]["a.v"]) for row in (0, 4, -1)] == pytest.approx([0, 3, (8 + 3 * 4) / 4])
         assert float(exports["fork", "values"][-1]["a.v"]) == pytest.approx(10)
-        assert [row["kind"] for row in exports["ended", "events"]] == ["action", "cancelled", "structure", "jump", "emit"]
-        assert [row["kind"] for row in exports["ended", "journal"]] == ["statements", "cancel", "statements", "demonstration"]
+        assert [row["kind"] for row in exports["ended", "events"]] == [
+            "action",
+            "cancelled",
+            "structure",
+            "jump",
+            "emit",
+        ]
+        assert [row["kind"] for row in exports["ended", "journal"]] == [
+            "statements",
+            "cancel",
+            "statements",
+            "demonstration",
+        ]
         assert exports["ended", "journal"][0]["text"] == "charge(10 s) // Größe"
 
         site.start()

@@ -33,7 +33,8 @@ scenario Jumpy {
 
 
 @pytest.mark.parametrize(
-    "model, role, step", [(JUMPY, "", 0.11), ("tank", "", 13.0), ("tank", "trainee", 13.0), ("seal_crew", "trainee", 1.7)]
+    "model, role, step",
+    [(JUMPY, "", 0.11), ("tank", "", 13.0), ("tank", "trainee", 13.0), ("seal_crew", "trainee", 1.7)],
 )
 def test_frames_add_up_to_what_each_variable_reads_by_itself(
     server: isqs.Server, model: str | v1.Source, role: str, step: float

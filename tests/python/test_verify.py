@@ -105,3 +105,35 @@ def test_a_search_that_meets_its_deadline_says_so(kettle: isqs.Session) -> None:
     answer = kettle.ask(action).verify
     assert not answer.complete and answer.runs < 10_000_000
     assert v1.VerifyAnswer.VIOLATED not in [report.result for report in answer.reports]
+
+
+def test_a_procedure_is_analysed_from_the_present_for_one_who_sees_everything(server: isqs.Server) -> None:
+    question = v1.ProcedureQuestion(procedure="script", faults=["none"])
+    action = v1.CognitiveAction(verify=v1.CognitiveAction.Verify(procedure=question))
+    with isqs.Client(server.address) as client:
+        plant = client.create("pipeline")
+        answer = plant.ask(action)
+        steps = {step.statement: step for step in answer.procedure.steps}
+        assert "SuddenDecompression" in steps["close(inlet)"].guards_against and answer.procedure.complete
+        assert "critical" in answer.text and plant.time == 0
+
+
+def test_a_role_that_sees_little_cannot_analyse_a_procedure(kettle: isqs.Session) -> None:
+    question = v1.CognitiveAction.Verify(procedure=v1.ProcedureQuestion(procedure="on := false"))
+    with pytest.raises(isqs.Error) as refusal:
+        kettle.client.join(kettle.id, name="cook", role="cook").ask(v1.CognitiveAction(verify=question))
+    assert refusal.value.reason == "NOT_ALLOWED"
+
+
+def test_a_question_stops_at_its_memory_limit_and_the_session_goes_on(server: isqs.Server, tmp_path: Path) -> None:
+    (tmp_path / "cells.isq").write_text(
+        "part Cell { var x = 1; der(x) = -x / 1 s }\n"
+        "scenario Cells { input grow = false; action multiply() { for i in 1..20000 { add Cell } } }\n"
+    )
+    with isqs.Client(server.address) as client:
+        plant = client.create(tmp_path / "cells.isq")
+        for question in ["what if { multiply() } for 1 s", "verify always not grow doing { multiply() } for 1 s"]:
+            with pytest.raises(isqs.Error, match="memory_limit of 2000000 bytes") as refusal:
+                plant.ask(v1.CognitiveAction(question=question, memory_limit=2_000_000))
+            assert refusal.value.reason == "LIMIT_EXCEEDED"
+        assert plant.ask(v1.CognitiveAction(question="what if { grow := true } for 1 s", memory_limit=2_000_000)).text

@@ -193,7 +193,11 @@ class Session:
         return self.ask(v1.CognitiveAction(what_if=trials)).what_if
 
     def watch(
-        self, *paths: str | Sequence[str], conditions: Sequence[str] = (), frame_rate: float | None = None, after_frame: int = 0
+        self,
+        *paths: str | Sequence[str],
+        conditions: Sequence[str] = (),
+        frame_rate: float | None = None,
+        after_frame: int = 0,
     ) -> Watch:
         """Frames of those variables and parts, or of everything."""
         request = v1.WatchRequest(
