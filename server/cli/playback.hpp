@@ -38,8 +38,6 @@ class Playback {
   const std::shared_ptr<const Script>& script() const { return script_; }
   const Model& model() const { return model_; }
   const Simulation& simulation() const { return simulation_; }
-  /// Null unless one was given.
-  const std::shared_ptr<const Script>& script() const { return script_; }
   const Role* role() const { return sight_.role(); }
   /// With those that the script will add.
   AddedParts added_parts() const;

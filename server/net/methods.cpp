@@ -95,7 +95,7 @@ Method making_session(Method method) {
   return method;
 }
 
-void list_sessions(const Call& call, const v1::ListSessionsRequest& request,
+void list_sessions(const CallContext& call, const v1::ListSessionsRequest& request,
                    const Reply<v1::ListSessionsResponse>& reply) {
   call.guard.cluster().list(request, reply);
 }

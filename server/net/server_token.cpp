@@ -27,7 +27,7 @@ Result<void> make_token_file(const std::string& path) {
   const std::string line = "isqs_" + random_digits(kRandomBytes) + "\n";
   std::string draft = path + ".XXXXXX";
   const int file = mkstemp(draft.data());
-  const bool made = file >= 0 && write(file, line.data(), line.size()) == std::ssize(line) && fsync(file) == 0 &&
+  const bool made = file >= 0 && ::write(file, line.data(), line.size()) == std::ssize(line) && fsync(file) == 0 &&
                     (link(draft.c_str(), path.c_str()) == 0 || errno == EEXIST ||
                      rename(draft.c_str(), path.c_str()) == 0);  // Some file systems have no links.
   const int problem = errno;

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "session/messages.hpp"
+#include "solver/system.hpp"
 #include "store/schema.hpp"
 #include "store/view.hpp"
 
@@ -19,7 +19,6 @@ constexpr int kUsualPage = 1000;
 constexpr int kLargestPage = 10000;
 /// Keeps a page well under the 4 MB that gRPC clients accept by default.
 constexpr std::size_t kMaxValuesInPage = 200000;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 Error bad_token() { return {Reason::kInvalidArgument, "the page_token is not one that this call gave"}; }
 

@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <tuple>
 
+#include "solver/system.hpp"
 #include "store/past.hpp"
 #include "store/sampler.hpp"
 
 namespace isqs {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 bool same(const Event& a, const Event& b) {
   // The detail is prose, which a release may improve.

@@ -54,7 +54,7 @@ class Study {
       for (const Finding& finding : *findings) replay(finding);
     }
   }
-  Study(const std::string& model, const std::string& procedure) : Study(model, Request{.procedure = procedure}) {}
+  Study(const std::string& model, const char* procedure) : Study(model, Request{.procedure = procedure}) {}
 
   const Analysis* operator->() const { return &analysis_; }
   const Analysis& operator*() const { return analysis_; }
