@@ -204,7 +204,7 @@ Outcome Interpreter::choice(const Statement& statement, Step& step, Context cont
 
 Outcome Interpreter::loop(const Statement& statement, Step& step, Context context) {
   const bool counted = statement.kind == Kind::kFor;
-  if (counted && std::exchange(step.phase, 1) == 0) step.turns = evaluator().range(statement.iteration, context.frame);
+  if (counted && std::exchange(step.phase, 1) == 0) step.turns = evaluator().turns(statement.iteration, context.frame);
   while (true) {
     if (step.inner.empty()) {
       if (counted ? step.next == step.turns.size() : !evaluator().holds(*statement.operands[0], context.frame)) {

@@ -282,7 +282,8 @@ ExpressionPtr check_aggregate(Scope& scope, const Term& term) {
   Iteration iteration = check_loop(scope, term.operands[1]);
   const Local item = scope.locals.back();
   std::vector<ExpressionPtr> operands = {check_term(scope, term.operands[0])};
-  if (term.operands.size() > 2) operands.push_back(check_condition(scope, term.operands[2]));
+  const ExpressionPtr written = term.operands.size() > 2 ? check_condition(scope, term.operands[2]) : nullptr;
+  if (ExpressionPtr filter = if_near(iteration, written)) operands.push_back(std::move(filter));
   Type type = aggregate_type(aggregate->second, *operands[0], item.type, term.word.text);
   auto value = make_expression(Expression::Kind::kAggregate, term.location, std::move(type), std::move(operands));
   value->aggregate = aggregate->second;

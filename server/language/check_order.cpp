@@ -51,7 +51,8 @@ void check_order(Scope& scope, const StatementSyntax& syntax, Statement& order) 
   ExpressionPtr condition;
   if (syntax.terms.size() > 2) {
     const Override no_draws(scope.random_allowed, false);
-    condition = check_condition(scope, syntax.terms.back());
+    condition = if_near(each.iteration, check_condition(scope, syntax.terms.back()));
+    each.iteration.vicinity = nullptr;
   }
   order.operands = {agent, priority};
   order.blocks = {check_block(scope, syntax.work)};

@@ -298,8 +298,9 @@ ExpressionPtr check_index(Scope& scope, const Term& term) {
 
 Iteration check_loop(Scope& scope, const Term& loop) {
   Iteration iteration;
-  if (loop.operands.size() == 1) {
+  if (loop.operands.size() != 2) {
     iteration.instances_of = check_instances(scope, loop.operands[0]);
+    if (loop.operands.size() > 2) return check_loop_within(scope, loop, *iteration.instances_of);
     iteration.local = scope.bind(loop.word.text, instance_type({iteration.instances_of}));
     return iteration;
   }

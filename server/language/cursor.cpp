@@ -171,8 +171,4 @@ std::string Cursor::name_choice(std::string_view word) {
   return count == 1 ? name : name + std::to_string(count);
 }
 
-Mistake not_supported(Location location, std::string_view form) {
-  return {location, fmt::format("{} is not supported yet", form), "It is set aside for a later version of isqs."};
-}
-
 }  // namespace isqs::language

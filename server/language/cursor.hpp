@@ -133,7 +133,4 @@ inline bool is_one_of(std::string_view word, std::initializer_list<std::string_v
   return false;
 }
 
-/// The mistake of using a form that the language sets aside for a later version.
-Mistake not_supported(Location location, std::string_view form);
-
 }  // namespace isqs::language

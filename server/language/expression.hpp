@@ -76,12 +76,22 @@ enum class Aggregate : std::uint8_t { kSum, kMin, kMax, kAny, kAll, kCount, kArg
 struct Expression;
 using ExpressionPtr = std::shared_ptr<const Expression>;
 
+/// `within radius of centre`. The test is made of the other three.
+struct Vicinity {
+  ExpressionPtr position;  ///< Of the loop's variable.
+  ExpressionPtr centre;
+  ExpressionPtr radius;
+  ExpressionPtr test;
+};
+
 /// What a `for` runs over: the present instances of a part, connector or process, or whole numbers.
 struct Iteration {
   int local = 0;
   const Definition* instances_of = nullptr;
   ExpressionPtr from;
   ExpressionPtr to;
+  /// An aggregate's filter is this test, or this test `and` the filter as written, so it may go over all instances.
+  std::shared_ptr<const Vicinity> vicinity;
 };
 
 /// A checked expression. Members are looked up by name as the world runs, since parts come and go.

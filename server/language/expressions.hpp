@@ -34,6 +34,13 @@ Mistake no_such_mode(const Scope& scope, const std::vector<const Body*>& bodies,
 /// Whether the word means a value here.
 bool names_value(const Scope& scope, std::string_view word);
 
+// check_vicinity.cpp
+
+/// `b in Boid within 5 m of position`. Binds the loop's variable in the scope.
+Iteration check_loop_within(Scope& scope, const Term& loop, const Definition& type);
+/// The condition, which may be null, for those instances alone that are in the loop's vicinity.
+ExpressionPtr if_near(const Iteration& iteration, ExpressionPtr condition);
+
 // check_assembly.cpp
 
 /// What the parentheses in `pump: Pump(...)` set. Recovers after each argument, and tells whether all were sound.

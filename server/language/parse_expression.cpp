@@ -312,7 +312,12 @@ Term parse_loop(Cursor& cursor) {
   cursor.expect("in");
   adopt(loop, parse_expression(cursor));
   if (cursor.take("..")) adopt(loop, parse_expression(cursor));
-  if (cursor.next_is("within")) throw not_supported(cursor.here(), "`within` in a loop");
+  if (loop.operands.size() == 1 && cursor.take("within")) {
+    adopt(loop, parse_expression(cursor));
+    cursor.expect("of", "Write it as `b in Boid within 5 m of position`.");
+    adopt(loop, parse_expression(cursor));
+  }
+  if (cursor.next_is("within")) throw Mistake(cursor.here(), "only a loop over a type can have `within`");
   if (cursor.next_is(":")) cursor.fail_expecting("`..`", "A range is written `1..n`.");
   loop.location = cursor.since(loop.word.location);
   return loop;

@@ -138,6 +138,7 @@ class Warden {
   void check(const Iteration& iteration, Location location) {
     if (iteration.from) check(*iteration.from);
     if (iteration.to) check(*iteration.to);
+    if (iteration.vicinity) check(*iteration.vicinity->test);
     const Definition* type = iteration.instances_of;
     if (type == nullptr) return;
     if (type->kind == Definition::Kind::kProcess ? !sees_process(role_, *type) : !sees_structure(role_))

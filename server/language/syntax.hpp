@@ -38,7 +38,7 @@ struct Term {
     kIs,         ///< `operands[0] is word`.
     kCall,       ///< `word(operands)`.
     kNamed,      ///< The argument `operands[0] = operands[1]`.
-    kLoop,       ///< `word in operands[0]`, or `word in operands[0]..operands[1]`.
+    kLoop,       ///< `word in operands[0]`, with `..operands[1]` or `within operands[1] of operands[2]` or neither.
     kAggregate,  ///< `word(operands[0] for operands[1] if operands[2])`.
   };
 

@@ -265,6 +265,7 @@ double difference_at(const World& world, const Comparison& comparison, double ti
   if (!comparison.moves()) return comparison.difference.number;
   if (!comparison.piecewise) return Gauge(world, time).value(comparison.cells, comparison.difference.node);
   Evaluator evaluator(world, time);
+  if (inner != nullptr) evaluator.compare_all();
   double difference = NAN;
   try {
     const Sides sides = sides_of(evaluator, comparison);

@@ -15,6 +15,7 @@ void Bindings::note(const Block& block) {
     for (const Argument& argument : statement.arguments) note(argument.value);
     note(statement.iteration.from);
     note(statement.iteration.to);
+    if (statement.iteration.vicinity) note(statement.iteration.vicinity->test);
     for (const Block& inner : statement.blocks) note(inner);
   }
 }

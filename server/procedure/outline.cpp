@@ -261,6 +261,7 @@ class Outliner {
   /// What a `for` runs over. Empty unless that is known, and short.
   std::vector<std::string> turns_of(const Iteration& iteration, const Place& place) const {
     std::vector<std::string> turns;
+    if (iteration.vicinity) return turns;
     if (iteration.instances_of != nullptr) {
       for (const PartInfo& part : names_.parts()) {
         if (part.present && std::ranges::count(part.definition->ancestors, iteration.instances_of) > 0)
@@ -286,8 +287,16 @@ class Outliner {
       const std::string_view text = trimmed(source_text(statement.location).substr(3));
       const std::string_view name = text.substr(0, text.find_first_of(" \t"));
       if (iteration.instances_of != nullptr) {
-        return {loop(fmt::format("for {} in {}", name, iteration.instances_of->name),
-                     fmt::format("for each {} in turn", spaced(iteration.instances_of->name)), statement, place)};
+        std::string code = iteration.instances_of->name;
+        std::string words = spaced(code);
+        if (const Vicinity* near = iteration.vicinity.get()) {
+          code += fmt::format(" within {} of {}", place.bindings.code(near->radius->location),
+                              place.bindings.code(near->centre->location));
+          words +=
+              fmt::format(" within {} of {}", wording(place).noun(*near->radius), wording(place).noun(*near->centre));
+        }
+        return {
+            loop(fmt::format("for {} in {}", name, code), fmt::format("for each {} in turn", words), statement, place)};
       }
       return {loop(fmt::format("for {} in {}..{}", name, place.bindings.code(iteration.from->location),
                                place.bindings.code(iteration.to->location)),

@@ -35,7 +35,7 @@ class AtomicRun {
       case Kind::kWhile:
         return !valuation(moment_).holds(*statement.operands[0], context) || repeat(statement, context);
       case Kind::kFor:
-        return std::ranges::all_of(valuation(moment_).range(statement.iteration, context), [&](const Rational& turn) {
+        return std::ranges::all_of(valuation(moment_).turns(statement.iteration, context), [&](const Rational& turn) {
           context.bind(statement.iteration.local, {{turn}});
           return run(statement.blocks[0], context);
         });

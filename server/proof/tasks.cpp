@@ -154,7 +154,7 @@ class Turn {
   }
 
   bool repeat(const Statement& loop) {
-    if (!std::exchange(level().looping, true)) level().turns = values().range(loop.iteration, context_);
+    if (!std::exchange(level().looping, true)) level().turns = values().turns(loop.iteration, context_);
     if (level().turns.empty()) {
       level().looping = false;
       return pass();

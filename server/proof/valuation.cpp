@@ -275,6 +275,16 @@ bool Valuation::is_active(const Expression& expression, Context& context) {
   });
 }
 
+std::vector<Rational> Valuation::turns(const Iteration& iteration, Context& context) {
+  std::vector<Rational> values = range(iteration, context);
+  if (!iteration.vicinity) return values;
+  std::erase_if(values, [&](const Rational& instance) {
+    context.bind(iteration.local, {{instance}});
+    return !holds(*iteration.vicinity->test, context);
+  });
+  return values;
+}
+
 std::vector<Rational> Valuation::range(const Iteration& iteration, Context& context) {
   std::vector<Rational> values;
   if (const Definition* type = iteration.instances_of; type != nullptr) {

@@ -59,6 +59,8 @@ class Valuation {
   Place place(const Expression& member, Context& context);
   /// What a `for` runs over.
   std::vector<Rational> range(const Iteration& iteration, Context& context);
+  /// Those of them that a statement runs over.
+  std::vector<Rational> turns(const Iteration& iteration, Context& context);
   Quantities read(Place place, Location location);
   /// Gives a name its start value, unless it has a value.
   void start(Place place);

@@ -68,6 +68,7 @@ void start_afresh(World& world, Place place, const Value* value) {
       continue;
     }
     Cell& cell = world.cells.edit(id);
+    world.shortcuts.note_edit(id, cell);
     cell.values = {number};
     cell.flags &= ~(Cell::kUnset | Cell::kGiven | Cell::kKnown);
     cell.flags |= Cell::kNew | (value != nullptr ? Cell::kGiven : 0) | (number != 0 ? Cell::kSized : 0);

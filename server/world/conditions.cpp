@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "world/builder.hpp"
+#include "world/cohorts.hpp"
 #include "world/grips.hpp"
 #include "world/history.hpp"
 #include "world/islands.hpp"
@@ -77,6 +78,7 @@ void set_timer(World& world, int reader) {
     }
     // Counting turns rather than adding periods keeps it from drifting.
     if (span != record.value) {
+      dissolve_cohort(world, reader);
       record.began = world.time;
       record.count = 0;
     }

@@ -10,6 +10,7 @@
 #include "language/check.hpp"
 #include "world/budget.hpp"
 #include "world/builder.hpp"
+#include "world/locator.hpp"
 
 namespace isqs {
 namespace {
@@ -140,6 +141,7 @@ bool Evaluator::end_reading() {
 double Evaluator::structural(int cell) {
   if (writable_ != nullptr && world_.heeding) writable_->heeded.push_back(cell);
   if (purpose_ != Purpose::kValue) dependencies_.structural.push_back(cell);
+  if (reads_ != nullptr) reads_->push_back(cell);
   const Cell& record = world_.cells[cell];
   if (!before_instant_ || record.instant != world_.instant || time_ != world_.time) return record.value();
   dependencies_.used_pre = true;
@@ -283,6 +285,7 @@ Term Evaluator::cell(int id) {
   const Cell& record = world_.cells[id];
   if (record.has(Cell::kLive)) {
     if (writable_ != nullptr && world_.heeding) writable_->heeded.push_back(id);
+    if (reads_ != nullptr) reads_->push_back(id);
     if (before_instant_ && purpose_ != Purpose::kEquation) {
       dependencies_.unwatched = true;
       const bool moved = std::fabs(gauge_.read(id, 0) - record.before) > world_.tolerance * record.scale;
@@ -338,6 +341,7 @@ Value Evaluator::driven(Place place) {
       continue;
     }
     if (purpose_ != Purpose::kValue) dependencies_.structural.push_back(id);
+    if (reads_ != nullptr) reads_->push_back(id);
     const Reader& driver = world_.readers[world_.cells[id].driver];
     if (driver.kind == Reader::Kind::kBinding) {
       Frame frame = *driver.frame;
@@ -434,11 +438,40 @@ std::vector<double> Evaluator::range(const Iteration& iteration, Frame& frame) {
   return values;
 }
 
+// A condition has to hear of each instance that comes near, so only a value can leave out those that are far.
+std::vector<double> Evaluator::candidates(const Iteration& iteration, Frame& frame) {
+  if (!iteration.vicinity || purpose_ != Purpose::kValue || before_instant_ || reads_ != nullptr ||
+      world_.builder != nullptr) {
+    return range(iteration, frame);
+  }
+  const Value centre = evaluate(*iteration.vicinity->centre, frame);
+  const Term radius = evaluate(*iteration.vicinity->radius, frame).scalar();
+  Ball ball{.radius = freeze(radius),
+            .moves = varies(radius) || std::ranges::any_of(centre.terms(), [this](Term term) { return varies(term); })};
+  for (int i = 0; i < std::min<int>(centre.size(), ball.centre.size()); ++i) ball.centre[i] = freeze(centre[i]);
+  std::optional<Nearby> nearby = find_nearby(world_, iteration, ball, time_);
+  if (!nearby || (nearby->changes && compares_all_)) return range(iteration, frame);
+  momentary_ = momentary_ || nearby->changes;
+  structural(world_.globals.first_population + iteration.instances_of->index);
+  if (writable_ != nullptr) spend(*writable_, std::ssize(nearby->instances), iteration.vicinity->test->location);
+  return std::move(nearby->instances);
+}
+
+std::vector<double> Evaluator::turns(const Iteration& iteration, Frame& frame) {
+  std::vector<double> values = candidates(iteration, frame);
+  if (!iteration.vicinity) return values;
+  std::erase_if(values, [&](double instance) {
+    frame.bind(iteration.local, Value(instance));
+    return !holds(*iteration.vicinity->test, frame);
+  });
+  return values;
+}
+
 Value Evaluator::aggregate(const Expression& expression, Frame& frame) {
   const Aggregate kind = expression.aggregate;
   std::vector<double> keys;
   std::vector<Value> values;
-  for (const double key : range(expression.iteration, frame)) {
+  for (const double key : candidates(expression.iteration, frame)) {
     frame.bind(expression.iteration.local, Value(key));
     if (expression.operands.size() > 1 && expression.operands[1] && !holds(*expression.operands[1], frame)) continue;
     keys.push_back(key);
@@ -450,7 +483,11 @@ Value Evaluator::aggregate(const Expression& expression, Frame& frame) {
   const auto total = [&](int index) {
     std::vector<Term> terms(values.size());
     std::ranges::transform(values, terms.begin(), [&](const Value& value) { return value[index]; });
-    return sum(std::move(terms));
+    if (!std::ranges::all_of(terms, &Term::is_number)) return sum(std::move(terms));
+    // In order, as `unison/` adds them.
+    Term all;
+    for (const Term term : terms) all.number += term.number;
+    return all;
   };
   if (kind == Aggregate::kAny) return apply(Op::kLess, {0}, total(0));
   if (kind == Aggregate::kAll) return apply(Op::kEqual, {static_cast<double>(values.size())}, total(0));

@@ -18,6 +18,9 @@ struct Place {
   const Layout::Entry* entry = nullptr;
 };
 
+/// The one operation that an arithmetic operator or function comes to.
+Op plain_op(Operator op);
+
 /// Gives expressions their meaning in a world, by partial evaluation: what is settled becomes a number, and what
 /// moves becomes a graph over cells. So statements, conditions and equations all mean the same by the same words.
 class Evaluator {
@@ -55,8 +58,10 @@ class Evaluator {
   /// What a `kMember` names.
   Place place(const Expression& member, Frame& frame);
   std::string key(const std::string& word, std::span<const ExpressionPtr> indices, Frame& frame);
-  /// The values that a `for` runs over.
+  /// The values that a `for` runs over, whatever its `within` says.
   std::vector<double> range(const Iteration& iteration, Frame& frame);
+  /// Those that a statement runs over.
+  std::vector<double> turns(const Iteration& iteration, Frame& frame);
 
   Value read(Place place, Location location, double actor = 0);
   /// False for a sensor whose `when` does not hold for the actor.
@@ -77,6 +82,10 @@ class Evaluator {
 
   /// The left side less the right of each continuous comparison that an observer has made.
   const std::vector<double>& margins() const { return margins_; }
+  /// Has an observer compare the distance of every instance that moves, and not only of those that are near.
+  void compare_all() { compares_all_ = true; }
+  /// Has an observer add each cell that it reads to a list.
+  void list_reads_in(std::vector<int>& cells) { reads_ = &cells; }
   const std::vector<Comparison>& comparisons() const { return comparisons_; }
   /// For an observer, between expressions. Whether the terms found since the last call will be right for as long as
   /// only time passes, and the comparisons come out the same.
@@ -104,6 +113,7 @@ class Evaluator {
   Term is_in_mode(const Expression& expression, Frame& frame);
   Term is_active(const Expression& expression, Frame& frame);
   std::vector<double> tuple(const Expression& expression, Frame& frame);
+  std::vector<double> candidates(const Iteration& iteration, Frame& frame);
   Value aggregate(const Expression& expression, Frame& frame);
   Term extreme(const Expression& expression, const std::vector<double>& keys, const std::vector<Value>& values);
 
@@ -135,12 +145,14 @@ class Evaluator {
   std::map<std::tuple<int, const Layout::Entry*, double>, Value> definitions_;
   std::vector<double> margins_;
   std::vector<Comparison> comparisons_;
+  std::vector<int>* reads_ = nullptr;
   int depth_ = 0;
   int calls_ = 0;
   std::int64_t steps_ = 0;
   bool before_instant_ = false;
   bool no_event_ = false;
   bool momentary_ = false;
+  bool compares_all_ = false;
 };
 
 }  // namespace isqs

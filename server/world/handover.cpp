@@ -172,6 +172,7 @@ void announce_jumps(World& world, const Assembly& assembly, const std::vector<St
 void resume(World& world, int island, const std::shared_ptr<Island>& solver) {
   const std::shared_ptr<const Assembly> assembly = world.islands[island].assembly;
   world.islands.edit(island) = {assembly, solver};
+  world.shortcuts.note_restart();
   world.schedule.set({solver->end(), island}, true);
   const std::vector<Watch> watches = solver->watches_at(world.time);
   for (std::size_t i = 0; i < assembly->watches.size(); ++i) {

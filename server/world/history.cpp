@@ -58,6 +58,21 @@ std::shared_ptr<const Change> make_change(World& world, Change change) {
   return std::make_shared<const Change>(std::move(change));
 }
 
+std::shared_ptr<const Change> sample_of(const World& world, int cell) {
+  const Cell& record = world.cells[cell];
+  const auto [value, time, serial, item] = record.values;
+  const Entity& part = world.entities[record.owner];
+  const Member* block = part.layout->items[static_cast<std::size_t>(item)].member;
+  return std::make_shared<const Change>(
+      Change{.time = time,
+             .until = time,
+             .serial = static_cast<std::int64_t>(serial),
+             .owner = part.reference,
+             .before = record.before,
+             .after = value,
+             .occasion = std::make_shared<const Occasion>(Occasion{.member = block, .owner = part.reference})});
+}
+
 }  // namespace
 
 std::shared_ptr<const Occasion> occasion_of(const World& world, int reader) {
@@ -93,6 +108,7 @@ std::shared_ptr<const Occasion> occasion_of(const World& world, int reader) {
 }
 
 void note_change(World& world, int cell, double before, double after, double until) {
+  if (world.cells[cell].has(Cell::kSampled)) world.cells.edit(cell).flags ^= Cell::kSampled;
   if (!world.occasion || world.cells[cell].owner == kNone) return;
   world.changes.set(
       cell, make_change(world, {.until = until, .owner = owner_of(world, cell), .before = before, .after = after}));
@@ -103,6 +119,7 @@ void note_change(World& world, const std::string& key, double after) {
 }
 
 std::shared_ptr<const Change> last_change(const World& world, int cell) {
+  if (world.cells[cell].has(Cell::kSampled)) return sample_of(world, cell);
   const std::shared_ptr<const Change>* change = world.changes.find(cell);
   return change != nullptr && (*change)->owner == owner_of(world, cell) ? *change : nullptr;
 }

@@ -93,6 +93,14 @@ std::shared_ptr<const Occasion> occasion_of(const World& world, int reader);
 void note_change(World& world, int cell, double before, double after, double until = 0);
 /// Of what has no cell that outlasts it.
 void note_change(World& world, const std::string& key, double after);
+/// Sets a discrete for the `every` block at `item`, and notes that with no premises and at no cost: a discrete has no
+/// derivatives, so their places hold the note. Its readers have yet to be told.
+inline void set_sample(World& world, int cell, double value, int item) {
+  Cell& record = world.cells.edit(cell);
+  if (std::exchange(record.instant, world.instant) != world.instant) record.before = record.value();
+  record.values = {value, world.time, static_cast<double>(world.agenda.changes++), static_cast<double>(item)};
+  record.flags |= Cell::kSampled;
+}
 /// Null if the cell has not changed since its part was made.
 std::shared_ptr<const Change> last_change(const World& world, int cell);
 

@@ -29,6 +29,13 @@ class Pool {
   int in_use() const { return size() - static_cast<int>(free_.size() + released_.size()); }
   const T& operator[](int id) const { return items_[id]; }
 
+  /// Says that it is soon to be edited.
+  void prefetch(int id) const {
+    __builtin_prefetch(&items_[id]);
+    __builtin_prefetch(reinterpret_cast<const char*>(&items_[id] + 1) - 1);
+    __builtin_prefetch(&stamps_[id]);
+  }
+
   /// The reference lasts until the next `add`.
   T& edit(int id) {
     if (recording_ && stamps_[id] != epoch_) {

@@ -37,6 +37,7 @@ struct Look {
 
 Look look_at(const World& world, const Script& condition, double time) {
   Evaluator evaluator(world, time);
+  evaluator.compare_all();
   Frame frame = frame_of(world, condition.role);
   try {
     const bool holds = evaluator.holds(*condition.expression, frame);

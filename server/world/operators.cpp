@@ -17,6 +17,19 @@ namespace {
 // A function that calls itself needs its conditions decided, or it would never end.
 constexpr int kCallsLeftOpen = 4;
 
+double draw(World& world, Evaluator& evaluator, const Expression& choice, Frame& frame) {
+  if (choice.op == Operator::kRandom) return draw_between(world, frame.self, "random", 0, 1);
+  if (choice.op == Operator::kPause) return draw_pause(world, frame.self, choice.name, choice.number);
+  const double low = evaluator.number(*choice.operands[0], frame);
+  const double high = evaluator.number(*choice.operands[1], frame);
+  if (low > high) {
+    throw Failure(Reason::kOutOfRange, choice.location, fmt::format("this range, from {} to {}, is empty", low, high));
+  }
+  return draw_between(world, frame.self, choice.name, low, high, choice.type.kind == Type::Kind::kInt);
+}
+
+}  // namespace
+
 Op plain_op(Operator op) {
   switch (op) {
     case Operator::kNegate:
@@ -61,19 +74,6 @@ Op plain_op(Operator op) {
       return Op::kMax;
   }
 }
-
-double draw(World& world, Evaluator& evaluator, const Expression& choice, Frame& frame) {
-  if (choice.op == Operator::kRandom) return draw_between(world, frame.self, "random", 0, 1);
-  if (choice.op == Operator::kPause) return draw_pause(world, frame.self, choice.name, choice.number);
-  const double low = evaluator.number(*choice.operands[0], frame);
-  const double high = evaluator.number(*choice.operands[1], frame);
-  if (low > high) {
-    throw Failure(Reason::kOutOfRange, choice.location, fmt::format("this range, from {} to {}, is empty", low, high));
-  }
-  return draw_between(world, frame.self, choice.name, low, high, choice.type.kind == Type::Kind::kInt);
-}
-
-}  // namespace
 
 Term Evaluator::apply(Op op, Term a, Term b, Term c) {
   if (a.is_number() && b.is_number() && c.is_number()) return {compute(op, a.number, b.number, c.number)};

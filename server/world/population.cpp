@@ -6,6 +6,7 @@
 
 #include "world/body.hpp"
 #include "world/budget.hpp"
+#include "world/cohorts.hpp"
 #include "world/controls.hpp"
 #include "world/islands.hpp"
 
@@ -105,6 +106,7 @@ void put_to_sleep(World& world, int part) {
   world.entities.edit(part).since = world.time;
   for (const int reader : readers_of(world, part)) {
     if (world.readers[reader].kind == Reader::Kind::kBody) clear_body(world, reader);
+    dissolve_cohort(world, reader);
     depend(world, reader, {});
     Reader& record = world.readers.edit(reader);
     record.asleep = true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "world/cohorts.hpp"
 #include "world/history.hpp"
 #include "world/islands.hpp"
 
@@ -53,6 +54,7 @@ int add_reader(World& world, Reader reader) {
 
 void remove_reader(World& world, int reader) {
   leave_island(world, reader);
+  dissolve_cohort(world, reader);
   depend(world, reader, {});
   set_due(world, reader, kInfinity);
   if (world.readers[reader].kind == Reader::Kind::kOn) world.listeners.erase(reader);
@@ -62,6 +64,10 @@ void remove_reader(World& world, int reader) {
 
 void mark_stale(World& world, int reader) {
   if (reader == kNone || world.readers[reader].stale || world.readers[reader].kind == Reader::Kind::kWatch) return;
+  if (world.readers[reader].leader != kNone && world.readers[reader].leader != reader) {
+    dissolve_cohort(world, reader);
+    return mark_stale(world, reader);
+  }
   world.readers.edit(reader).stale = true;
   (world.readers[reader].kind == Reader::Kind::kBody ? world.agenda.stale_bodies : world.agenda.stale)
       .push_back(reader);
@@ -99,6 +105,7 @@ void set_due(World& world, int reader, double due) {
 
 Cell& edit_value(World& world, int cell) {
   Cell& record = world.cells.edit(cell);
+  world.shortcuts.note_edit(cell, record);
   if (record.instant != world.instant) {
     record.instant = world.instant;
     record.before = record.value();
@@ -110,6 +117,10 @@ void write(World& world, int cell, double value) {
   if (world.cells[cell].value() == value) return;
   note_change(world, cell, world.cells[cell].value(), value);
   edit_value(world, cell).values[0] = value;
+  tell_readers(world, cell);
+}
+
+void tell_readers(World& world, int cell) {
   for (int id = world.cells[cell].first_edge; id != kNone; id = world.edges[id].next) {
     const Edge& edge = world.edges[id];
     if (edge.structural) {
@@ -132,6 +143,7 @@ void notify(World& world, int cell) {
 void set_flag(World& world, int cell, Cell::Flag flag, bool on) {
   if (world.cells[cell].has(flag) == on) return;
   world.cells.edit(cell).flags ^= flag;
+  world.shortcuts.note_edit(cell, world.cells[cell]);
   notify(world, cell);
   // Its own part's equations may have folded it away, as `der` does with what stands still.
   mark_stale(world, world.entities[world.cells[cell].owner].body);

@@ -29,6 +29,8 @@ void set_due(World& world, int reader, double due);
 
 /// Sets a cell that is not solved for, and tells those that depend on it.
 void write(World& world, int cell, double value);
+/// The second half of that.
+void tell_readers(World& world, int cell);
 void bump(World& world, int cell);
 /// Has all that read a cell evaluated again.
 void notify(World& world, int cell);

@@ -35,6 +35,7 @@ struct Cell {
     kDecidesStructure = 1U << 9U,  ///< A parameter that shaped its part.
     kPreset = 1U << 10U,           ///< Declared in a mode, and given a value for its first entry.
     kSized = 1U << 11U,            ///< Its start value is not zero, so it needs no peers to tell its size.
+    kSampled = 1U << 12U,          ///< A discrete whose last change is noted in its `values`: see `history.hpp`.
   };
 
   /// It and its derivatives. While its island runs, these are the values at the last restart.
@@ -140,7 +141,7 @@ struct Reader {
     kTransition,
     kInvariant,
     kWhen,
-    kEvery,
+    kEvery,  ///< The leader of a cohort has all its readers in `cells`, and their parts in `numbers`.
     kOn,
     kGoal,
     kLandmark,   ///< Landmark `count` of the declaration `item`.
@@ -163,6 +164,7 @@ struct Reader {
   int entity = kNone;
   int item = kNone;
   int island = kNone;
+  int leader = kNone;  ///< Of its cohort.
   int first_edge = kNone;
   double value = 0;  ///< What its condition comes to.
   double acted = 0;  ///< What it came to when it was last acted on.

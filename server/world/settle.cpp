@@ -7,6 +7,7 @@
 #include <map>
 #include <tuple>
 
+#include "world/cohorts.hpp"
 #include "world/conditions.hpp"
 #include "world/controls.hpp"
 #include "world/faults.hpp"
@@ -17,6 +18,7 @@
 #include "world/rests.hpp"
 #include "world/slides.hpp"
 #include "world/surges.hpp"
+#include "world/unison/chorus.hpp"
 
 namespace isqs {
 namespace {
@@ -36,6 +38,7 @@ struct BlockRun {
   std::shared_ptr<const Layout> layout;
   Frame frame;
   std::size_t turn = 0;  ///< Orders the runs of one `on` block.
+  Cohort cohort;         ///< Empty unless it stands for the runs of many parts.
 };
 
 class Settling {
@@ -176,6 +179,7 @@ class Settling {
     for (const int reader : due[Kind::kWait]) end_wait(reader);
     for (const int reader : due[Kind::kLandmark]) pass_landmark(reader);
     for (const int reader : due[Kind::kGoal]) meet_goal(reader);
+    form_cohorts(world_, due[Kind::kEvery]);
     for (const Kind kind : {Kind::kWhen, Kind::kEvery}) {
       for (const int reader : due[kind]) pick_block(reader, blocks);
     }
@@ -242,6 +246,7 @@ class Settling {
     if (record.value == 0) return;
     note(reader, "");
     blocks.push_back(block_of(reader));
+    blocks.back().cohort = cohort_led_by(world_, reader);
   }
 
   std::vector<BlockRun> hear_notices() {
@@ -304,12 +309,41 @@ class Settling {
       return std::tuple(std::string_view(location.file->name), location.offset, world_.entities[block.entity].reference,
                         block.item->locals, block.turn);
     });
-    for (BlockRun& block : blocks) {
-      if (!is_present(world_, block.entity)) continue;
-      const Because because(world_, block.occasion);
-      strikes_.follow(block.reader,
-                      [&](const BlockRunner& run) { run(block.item->member->block, std::move(block.frame)); });
+    for (auto first = blocks.begin(); first != blocks.end();) {
+      const Member* member = first->item->member;
+      const auto last =
+          std::find_if(first, blocks.end(), [&](const BlockRun& one) { return one.item->member != member; });
+      const bool are_many = last - first >= kLeastCohort ||
+                            std::any_of(first, last, [](const BlockRun& one) { return !one.cohort.parts.empty(); });
+      if (are_many && can_have_cohort(world_, first->entity, *first->item)) {
+        run_many(*member, {first, last});
+      } else {
+        std::for_each(first, last, [this](BlockRun& block) { run_block(block); });
+      }
+      first = last;
     }
+  }
+
+  void run_block(BlockRun& block) {
+    if (!is_present(world_, block.entity)) return;
+    const Because because(world_, block.occasion);
+    strikes_.follow(block.reader,
+                    [&](const BlockRunner& run) { run(block.item->member->block, std::move(block.frame)); });
+  }
+
+  void run_many(const Member& every, std::span<BlockRun> runs) {
+    std::vector<Cohort> cohorts;
+    cohorts.reserve(runs.size());
+    for (BlockRun& run : runs) {
+      if (run.cohort.parts.empty()) run.cohort = {{run.reader}, {world_.entities[run.entity].reference}};
+      cohorts.push_back(std::move(run.cohort));
+    }
+    const Cohort all = merged(std::move(cohorts));
+    unison::run(world_, every, all.parts, [&](std::size_t place) {
+      if (!is_present(world_, entity_of(world_, all.parts[place]))) return;
+      BlockRun block = block_of(all.readers[place]);
+      run_block(block);
+    });
   }
 
   bool take_option() {

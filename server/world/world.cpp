@@ -6,15 +6,23 @@
 #include <array>
 #include <cmath>
 
-#include "world/history.hpp"
-
 #include "world/budget.hpp"
+#include "world/history.hpp"
 
 namespace isqs {
 namespace {
 
 // A reference is an entity's place in the pool, plus this many times its place in the order of making.
 constexpr std::int64_t kPlaces = std::int64_t{1} << 24;
+
+// SplitMix64, by Steele, Lea and Flood.
+constexpr std::uint64_t kStride = 0x9e3779b97f4a7c15;
+
+std::uint64_t mixed(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31U);
+}
 
 }  // namespace
 
@@ -38,6 +46,7 @@ Transaction::~Transaction() {
     }(std::make_index_sequence<std::tuple_size_v<decltype(journals)>>());
     world_.agenda = std::move(agenda_);
     world_.events.resize(events_);
+    world_.shortcuts.forget();
   }
   if (--world_.transactions == 0) std::apply([this](auto&... journal) { (journal.commit(kept_), ...); }, journals);
 }
@@ -104,13 +113,11 @@ Frame frame_of(const World& world, int entity, const Layout::Item& item) {
   return frame;
 }
 
-// SplitMix64, by Steele, Lea and Flood.
-double draw_random(World& world) {
-  std::uint64_t bits = world.agenda.random += 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
-  return std::ldexp(static_cast<double>((bits ^ (bits >> 31U)) >> 11U), -53);
-}
+double draw_random(World& world) { return draw_random(world.agenda.random); }
+
+double draw_random(std::uint64_t& stream) { return static_cast<double>(mixed(stream += kStride) >> 11U) * 0x1p-53; }
+
+std::uint64_t branch_of(std::uint64_t stream, std::uint64_t number) { return mixed(mixed(~stream) + number * kStride); }
 
 void announce(World& world, Event event, std::vector<Value> subjects) {
   event.time = world.time;

@@ -11,6 +11,7 @@
 #include "world/journal.hpp"
 #include "world/library.hpp"
 #include "world/records.hpp"
+#include "world/shortcuts.hpp"
 
 namespace isqs {
 
@@ -121,6 +122,7 @@ struct World {
   bool heeding = false;
   int transactions = 0;
   std::int64_t allowance = INT64_MAX;  ///< See `Budget`.
+  mutable Shortcuts shortcuts;
 
   template <class Self>
   static auto journals(Self& self) {
@@ -168,6 +170,10 @@ bool is_in_force(const World& world, const Entity& entity, int scope);
 Frame frame_of(const World& world, int entity, const Layout::Item& item);
 /// Uniform in [0, 1).
 double draw_random(World& world);
+/// Likewise, from another stream than the world's.
+double draw_random(std::uint64_t& stream);
+/// One of many streams that have nothing to do with each other, or with this one.
+std::uint64_t branch_of(std::uint64_t stream, std::uint64_t number);
 /// Logs an event, and lets `on` blocks hear of it.
 void announce(World& world, Event event, std::vector<Value> subjects = {});
 

@@ -139,12 +139,6 @@ TEST_CASE("the check stops at a hundred mistakes") {
   }
 }
 
-TEST_CASE("forms that are set aside say so") {
-  for (const char* statement : {"for t in Tank within 5 m of tank { }"}) {
-    check_refused(script(statement), "not supported yet");
-  }
-}
-
 TEST_CASE("nesting is bounded") {
   constexpr int kDeep = 20000;
   for (const char* opener : {"(", "-", "not ", "[", "sin(", "2^", "if true then 1 else "}) {
