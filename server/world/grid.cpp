@@ -13,7 +13,7 @@ constexpr double kFurthestCube = 1e9;
 constexpr double kCubesForEachPoint = 8;
 constexpr int kMostRanked = 64;
 
-bool is_finite(const Coordinates& at) { return std::isfinite(at[0] + at[1] + at[2]); }
+bool is_finite(const Point3& at) { return std::isfinite(at[0] + at[1] + at[2]); }
 
 /// Counts how many are below each, which for a few numbers is quicker than to branch on them.
 void sort_distinct(int* numbers, int count) {
@@ -39,12 +39,12 @@ double spacing_for(double radius) {
   return std::isnormal(spacing) ? spacing : 1;
 }
 
-Grid::Grid(std::span<const Coordinates> points, double spacing) : per_length_(1 / spacing) {
-  Coordinates low;
-  Coordinates high;
+Grid::Grid(std::span<const Point3> points, double spacing) : per_length_(1 / spacing) {
+  Point3 low;
+  Point3 high;
   low.fill(std::numeric_limits<double>::max());
   high.fill(std::numeric_limits<double>::lowest());
-  for (const Coordinates& at : points) {
+  for (const Point3& at : points) {
     if (!is_finite(at)) continue;
     for (int i = 0; i < 3; ++i) {
       low[i] = std::min(low[i], at[i]);
@@ -84,7 +84,7 @@ int Grid::cube(int axis, double coordinate) const {
   return along > 0 ? static_cast<int>(std::min<double>(along, axes_[axis].last)) : 0;
 }
 
-int Grid::find(const Coordinates& centre, double radius, int* found) const {
+int Grid::find(const Point3& centre, double radius, int* found) const {
   std::array<int, 3> first{};
   std::array<int, 3> length{};
   for (int i = 0; i < 3; ++i) {

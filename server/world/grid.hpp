@@ -6,21 +6,21 @@
 
 namespace isqs {
 
-using Coordinates = std::array<double, 3>;
+using Point3 = std::array<double, 3>;
 
 /// Points sorted into cubes, to find those near a place. Space wraps round, so a few far points cost nothing.
 class Grid {
  public:
   /// Points that are not finite are left out. It is quickest for distances near `spacing`.
-  Grid(std::span<const Coordinates> points, double spacing);
+  Grid(std::span<const Point3> points, double spacing);
 
   /// Lists the numbers of the points at a distance of at most `radius`, in rising order, and gives how many they
   /// are. `found` needs room for one more than all the points.
-  int find(const Coordinates& centre, double radius, int* found) const;
+  int find(const Point3& centre, double radius, int* found) const;
 
  private:
   struct Entry {
-    Coordinates at;
+    Point3 at;
     int number = 0;
   };
   struct Axis {

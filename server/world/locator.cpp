@@ -73,7 +73,7 @@ class Locator {
     evaluator.list_reads_in(reads);
     Frame frame;
     frame.bind(iteration.local, Value(instances_[place]));
-    Coordinates& at = points_[place] = {};
+    Point3& at = points_[place] = {};
     try {
       const Value position = evaluator.evaluate(*iteration.vicinity->position, frame);
       for (int i = 0; i < std::min<int>(position.size(), at.size()); ++i) at[i] = evaluator.freeze(position[i]);
@@ -106,7 +106,7 @@ class Locator {
   bool ruined_ = false;
   int movers_ = 0;
   std::vector<double> instances_;
-  std::vector<Coordinates> points_;
+  std::vector<Point3> points_;
   std::vector<bool> moving_;
   std::vector<std::vector<int>> reads_;
   std::unordered_multimap<int, int> readers_;  ///< For a cell, the places whose positions have read it.

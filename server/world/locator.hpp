@@ -10,7 +10,7 @@
 namespace isqs {
 
 struct Ball {
-  Coordinates centre{};
+  Point3 centre{};
   double radius = 0;
   bool moves = false;
 };

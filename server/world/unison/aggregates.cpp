@@ -182,7 +182,7 @@ const Grid& Reckoner::grid_of(Roster& roster, double radius, int dimensions) {
   const Bundle position = member_of(holder, "position");
   mask_ = outer;
   if (position.size() != dimensions) throw Unfit{};
-  std::vector<Coordinates> points(roster.size());
+  std::vector<Point3> points(roster.size());
   for (int i = 0; i < dimensions; ++i) {
     if (!Workspace::is_finite(position[i])) throw Unfit{};
     for (int part = 0; part < roster.size(); ++part) points[part][i] = position[i][part];
