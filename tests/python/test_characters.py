@@ -241,3 +241,10 @@ def test_a_trainer_has_her_voice_and_no_more(server: isqs.Server) -> None:
         yard.read("rex.hunger.level")
     with pytest.raises(isqs.Error):
         yard.do("arouse(rex.thirst)")
+
+
+def test_a_dog_that_is_removed_drops_its_script(server: isqs.Server) -> None:
+    yard = rig(server, "dog: Dog")
+    yard.do("start play(dog.nosing); wait 1 s; remove dog; wait 10 s; add dog; wait 10 s")
+    assert not any(event.kind == "failed" for event in yard.events())
+    assert yard.holds("dog.pastimes.current != none")
