@@ -134,7 +134,7 @@ def test_containment_keeps_in_a_wanderer_that_would_leave(drive: Drive) -> None:
 
 
 def test_a_wall_is_shunned(drive: Drive) -> None:
-    wall = "wall: Wall(from = [5 m, -9 m, 0], to = [5 m, 9 m, 0])"
+    wall = "wall: Barrier(from = [5 m, -9 m, 0], to = [5 m, 9 m, 0])"
     done = drive(15, wall, a=("", GOAL.format(0) + " + shun_walls(self, 2 m)"))
     assert done["a.position"][-1, 0] == pytest.approx(5 - 0.1 - RADIUS - 1, abs=1e-3)
 
@@ -157,7 +157,7 @@ def laps(points: Array, side: float) -> float:
 
 def test_walls_are_followed_round_outer_and_inner_corners(drive: Drive) -> None:
     outer, inner = (start(3, -4), "follow_wall(self, 1 m)"), (start(5, 3), "follow_wall(self, 1 m, on_left = false)")
-    done = drive(80, square("Wall", 12), outer=outer, inner=inner)
+    done = drive(80, square("Barrier", 12), outer=outer, inner=inner)
     for name, lap in (("outer", 48 + 2 * np.pi * 1.1), ("inner", 4 * (12 - 2.2))):
         path = done[f"{name}.position"][50:]
         gap = from_square(path, 12) - 0.1
@@ -232,7 +232,7 @@ def order(paths: Array) -> Array:
 def test_a_flock_falls_into_order_parts_round_the_tower_and_joins_again(seed: str) -> None:
     done = run("flock", BOIDS, "--seed", seed, every=0.2)
     paths = done.of_all(BOIDS)
-    assert order(paths)[0] < 0.2 and order(paths)[:100].max() > 0.95
+    assert order(paths)[0] < 0.2 and order(paths)[paths[1:, :, 0].max(axis=1) < -10].max() > 0.95
     from_axis = length(paths[..., :2])
     assert from_axis.min() > 1.5 + RADIUS
     assert 2 < paths[..., 2].min() and paths[..., 2].max() < 9
