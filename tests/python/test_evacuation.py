@@ -40,8 +40,7 @@ def test_all_get_out_by_the_doors_and_not_through_walls_or_each_other(drill: Run
     assert (abs(y[x < EAST_WALL]) < 6 - 0.1 - RADIUS).all()
     # From the middle of the east wall, which ends 0.7 m from that of each door.
     assert np.hypot(x - EAST_WALL, np.maximum(0.7 - abs(abs(y) - 3), 0)).min() > 0.1 + RADIUS - 0.01
-    # Shoulders may give a little.
-    assert distances(drill.of_all(CROWD + TECHNICIANS)).min() > 0.9 * 2 * RADIUS
+    assert distances(drill.of_all(CROWD + TECHNICIANS)).min() > 2 * RADIUS - 0.01
 
 
 def test_a_queue_forms_at_each_door(drill: Run) -> None:
@@ -74,6 +73,13 @@ def test_the_technicians_stop_the_leak_and_the_crowd_delays_them(drill: Run) -> 
     assert 0 < shut[0] - (5 + 25.6 / 1.6 + 3) < 3
     assert shut[1] > shut[0] + 10
     assert drill["spilled"][-1] > 1.5 * empty["spilled"][-1]
+
+
+def test_those_at_work_make_way_for_a_technician(tmp_path: Path) -> None:
+    (tmp_path / "orders").write_text("order ann { walk_to(outlet) }; wait 45 s")
+    done = run("evacuation", CROWD + TECHNICIANS, "--script", str(tmp_path / "orders"), every=0.5)
+    assert length(done["ann.position"][-1] - [1, 3, 0]) < 1
+    assert distances(done.of_all(CROWD + TECHNICIANS)).min() > 2 * RADIUS - 0.01
 
 
 def test_unbriefed_technicians_wait_for_the_orders_of_the_warden(tmp_path: Path) -> None:

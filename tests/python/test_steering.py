@@ -242,7 +242,7 @@ def test_a_flock_falls_into_order_parts_round_the_tower_and_joins_again(seed: st
     nearest, birds = from_axis.argmin(axis=0), np.arange(120)
     on_left = np.cross(paths[nearest, birds], paths[nearest + 1, birds])[:, 2] > 0
     assert from_axis.min(axis=0).max() < 10
-    assert 12 <= on_left.sum() <= 108
+    assert 30 <= on_left.sum() <= 90
     assert largest_group(paths[-1], link=2.5) == 120
     assert order(paths)[-1] > 0.95
 
@@ -253,8 +253,8 @@ def test_a_flock_needs_alignment_for_order_and_cohesion_to_stay_dense() -> None:
         for options in ([], ["--set", "alignment=0"], ["--set", "cohesion=0"])
     )
     assert order(unaligned).max() < 0.5 < 0.95 < order(whole).max()
-    in_sight = [(distances(paths[-1]) < 4).sum(axis=1).mean() for paths in (whole, loose)]
-    assert in_sight[0] > 1.5 * in_sight[1]
+    nearest = [np.median(distances(paths[20:]).min(axis=2)) for paths in (whole, loose)]
+    assert nearest[0] < 0.9 * nearest[1]
 
 
 def test_a_flock_of_any_size_starts_at_one_density() -> None:
