@@ -94,6 +94,7 @@ Frame frame_for_call(const Action& action, const Frame& caller) {
 }
 
 Task& add_task(Stage& stage, Task task, std::string name) {
+  stage.world.work += 8;
   task.id = task.step.action = open_record(stage, std::move(name), task);
   return stage.tasks.emplace_back(std::move(task));
 }

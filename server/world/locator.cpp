@@ -28,7 +28,7 @@ class Locator {
     moving_.resize(instances_.size());
     is_stale_.assign(instances_.size(), true);
     is_astray_.resize(instances_.size());
-    found_.resize(instances_.size() + 1);
+    found_.resize(instances_.size() + Grid::kSpare);
   }
 
   bool serves(double time) const { return !ruined_ && (time == time_ || !moves()); }

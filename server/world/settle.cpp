@@ -315,7 +315,8 @@ class Settling {
           std::find_if(first, blocks.end(), [&](const BlockRun& one) { return one.item->member != member; });
       const bool are_many = last - first >= kLeastCohort ||
                             std::any_of(first, last, [](const BlockRun& one) { return !one.cohort.parts.empty(); });
-      if (are_many && can_have_cohort(world_, first->entity, *first->item)) {
+      if (can_have_cohort(world_, first->entity, *first->item) &&
+          (are_many || unison::surveys_crowd(world_, member->block))) {
         run_many(*member, {first, last});
       } else {
         std::for_each(first, last, [this](BlockRun& block) { run_block(block); });

@@ -28,7 +28,7 @@ TEST_CASE("a grid finds what a look at every point finds") {
           square += (points[i][axis] - centre[axis]) * (points[i][axis] - centre[axis]);
         if (std::sqrt(square) <= radius) near.push_back(i);
       }
-      std::vector<int> found(points.size() + 1);
+      std::vector<int> found(points.size() + Grid::kSpare);
       found.resize(grid.find(centre, radius, found.data()));
       CHECK(found == near);
     }

@@ -211,6 +211,21 @@ TEST_CASE("rare turns come as often side by side, and a fork draws the same") {
   CHECK(std::fabs(bench["sum(a.roll for a in Atom) / 500"] - 0.5) < 0.045);
 }
 
+TEST_CASE("one block that goes over a crowd takes its instances side by side") {
+  Bench bench(R"(
+    part Seat { discrete position = 0 m }
+    scenario Row {
+      for i in 1..1000 { seat[i]: Seat(position = i * 1 m) }
+      discrete mean = 0 m
+      every 1 s { mean := sum(s.position for s in Seat) / 1000 + seat[1].position }
+    })");
+  bench.run("wait 1.5 s");
+  CHECK(bench["mean"] == 501.5);
+  CHECK(went_side_by_side(bench));
+  bench.run("remove seat[1]; add seat[1]: Seat(position = 1001 m); wait 1 s");
+  CHECK(bench["mean"] == 1502.5);
+}
+
 TEST_CASE("sampled blocks drive the equations of their parts") {
   Bench bench(R"(
     part Cart { var position: m; discrete speed = 0 m/s; der(position) = speed

@@ -89,7 +89,7 @@ Reckoner::Turns& Reckoner::add_turns(int most_each, List list) {
   for (int lane = 0; lane < outer.count; ++lane) {
     starts[lane] = count;
     if (count + most_each > kMostTurns) throw TooWide{};
-    if (std::ssize(keys) <= count + most_each) keys.resize(count + most_each + 1);
+    if (std::ssize(keys) < count + most_each + Grid::kSpare) keys.resize(count + most_each + Grid::kSpare);
     if (active[lane] != 0) count += list(lane, keys.data() + count);
   }
   starts[outer.count] = count;
@@ -168,7 +168,7 @@ Reckoner::Turns& Reckoner::instances(const Definition& type, const std::optional
   turns->type = &type;
   turns->ball = ball;
   turns->holder.roster = &roster;
-  turns->keys = reference(turns->holder);
+  turns->keys.holder = &turns->holder;
   return *turns;
 }
 
@@ -222,6 +222,10 @@ Column Reckoner::extreme(const Expression& expression, const Turns& turns, const
   const Column all = space_.lift(values, level);
   const Column counts = space_.lift(kept, level);
   const Column active = space_.lift(mask_->active, *level.outer);
+  const auto key_of = [&](int lane) {
+    return turns.type != nullptr ? turns.holder.roster->references()[turns.holder.places[lane]]
+                                 : turns.keys.scalar[lane];
+  };
   auto* results = space_.take<double>(level.outer->count);
   for (int outer = 0; outer < level.outer->count; ++outer) {
     int chosen = kNone;
@@ -231,7 +235,7 @@ Column Reckoner::extreme(const Expression& expression, const Turns& turns, const
       if (chosen == kNone || (wants_least ? all[lane] < all[chosen] : all[lane] > all[chosen])) chosen = lane;
     }
     if (chosen == kNone && active[outer] != 0 && !(wants_key && turns.type != nullptr)) throw Unfit{};
-    results[outer] = chosen == kNone ? 0 : wants_key ? turns.keys.scalar[chosen] : all[chosen];
+    results[outer] = chosen == kNone ? 0 : wants_key ? key_of(chosen) : all[chosen];
   }
   return {.level = level.outer, .numbers = results, .motion = wants_key ? Motion::kStill : values.motion};
 }

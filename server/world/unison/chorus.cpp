@@ -19,6 +19,20 @@ void list_assigned(const Block& block, std::set<std::string>& names) {
   }
 }
 
+constexpr int kLeastCrowd = 256;
+
+bool surveys_crowd(const World& world, const Expression& expression, int calls) {
+  if (const Definition* type = expression.iteration.instances_of; type != nullptr) {
+    // That many have come or gone, at least.
+    if (world.cells[world.globals.first_population + type->index].value() >= kLeastCrowd) return true;
+  }
+  if (expression.function != nullptr && calls > 0 && surveys_crowd(world, *expression.function->body, calls - 1))
+    return true;
+  return std::ranges::any_of(expression.operands, [&](const ExpressionPtr& operand) {
+    return operand && surveys_crowd(world, *operand, calls);
+  });
+}
+
 class Chorus {
  public:
   Chorus(World& world, const Member& every, std::span<const double> parts,
@@ -99,6 +113,15 @@ class Chorus {
 };
 
 }  // namespace
+
+bool surveys_crowd(const World& world, const Block& block) {
+  if (world.entities.in_use() < kLeastCrowd) return false;
+  return std::ranges::any_of(block, [&](const Statement& statement) {
+    const auto in_operand = [&](const ExpressionPtr& operand) { return operand && surveys_crowd(world, *operand, 2); };
+    return std::ranges::any_of(statement.operands, in_operand) ||
+           std::ranges::any_of(statement.blocks, [&](const Block& inner) { return surveys_crowd(world, inner); });
+  });
+}
 
 void run(World& world, const Member& every, std::span<const double> parts,
          const std::function<void(std::size_t)>& alone) {

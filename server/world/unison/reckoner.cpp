@@ -49,9 +49,10 @@ Bundle Reckoner::dispatch(const Expression& expression, Locals& locals) {
     case Kind::kTime:
       return Column{.number = world_.time, .motion = Motion::kWithTime};
     case Kind::kSelf:
-      return reference(*locals.self);
-    case Kind::kLocal:
-      return expression.index < std::ssize(locals.values) ? locals.values[expression.index] : Bundle();
+    case Kind::kLocal: {
+      const Bundle value = argument(expression, locals);
+      return value.holder != nullptr ? reference(*value.holder) : value;
+    }
     case Kind::kMember:
       return member(expression, locals);
     case Kind::kVector: {
@@ -66,7 +67,7 @@ Bundle Reckoner::dispatch(const Expression& expression, Locals& locals) {
     case Kind::kCall: {
       Locals inner{.self = locals.self};
       inner.values.reserve(expression.operands.size());
-      for (const ExpressionPtr& operand : expression.operands) inner.values.push_back(evaluate(*operand, locals));
+      for (const ExpressionPtr& operand : expression.operands) inner.values.push_back(argument(*operand, locals));
       return evaluate(*expression.function->body, inner);
     }
     case Kind::kIs: {
@@ -143,15 +144,25 @@ Column Reckoner::pick(const Holder& holder, const std::vector<double>& numbers, 
   return {.level = holder.level, .numbers = numbers.data() + holder.first};
 }
 
+// Parts are mostly wanted for their members, so their references are not picked until they are needed.
+Bundle Reckoner::argument(const Expression& expression, Locals& locals) {
+  if (expression.kind == Expression::Kind::kLocal)
+    return expression.index < std::ssize(locals.values) ? locals.values[expression.index] : Bundle();
+  if (expression.kind != Expression::Kind::kSelf) return evaluate(expression, locals);
+  Bundle self;
+  self.holder = locals.self;
+  return self;
+}
+
 Bundle Reckoner::reference(Holder& holder) {
-  Bundle parts = pick(holder, holder.roster->references());
+  if (!holder.references) holder.references = pick(holder, holder.roster->references());
+  Bundle parts = *holder.references;
   parts.holder = &holder;
   return parts;
 }
 
 Holder& Reckoner::holder_of(const Expression& expression, Locals& locals) {
-  if (expression.kind == Expression::Kind::kSelf) return *locals.self;
-  const Bundle parts = evaluate(expression, locals);
+  const Bundle parts = argument(expression, locals);
   if (parts.holder != nullptr) return *parts.holder;
   for (auto& [known, mask, holder] : holders_) {
     if (known.numbers == parts.scalar.numbers && known.number == parts.scalar.number && mask_->lies_within(mask))

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -55,6 +56,7 @@ struct Holder {
   const Level* level = nullptr;  ///< Null for one part in all lanes.
   int first = 0;
   const int* places = nullptr;  ///< In the roster. Without them, the lanes go on from the `first`.
+  std::optional<Column> references;
   std::vector<Memo> memos;
 };
 
@@ -134,6 +136,7 @@ class Reckoner {
 
   // In reckoner.cpp: names.
   Bundle dispatch(const Expression& expression, Locals& locals);
+  Bundle argument(const Expression& expression, Locals& locals);
   Bundle reference(Holder& holder);
   Holder& holder_of(const Expression& expression, Locals& locals);
   Column pick(const Holder& holder, const std::vector<double>& numbers, bool uniform = false);

@@ -39,7 +39,7 @@ Roster::Roster(const World& world, std::vector<double> references) : references_
   std::unordered_map<const Layout*, int> numbers;
   for (const double reference : references_) {
     const int entity = entity_of(world, reference);
-    if (entity == kNone || entity == kScenario) throw Unfit{};
+    if (entity == kNone) throw Unfit{};
     entities_.push_back(entity);
     const std::shared_ptr<const Layout>& layout = world.entities[entity].layout;
     const auto [number, is_new] = numbers.try_emplace(layout.get(), static_cast<int>(layouts_.size()));
@@ -88,6 +88,8 @@ Field Roster::survey(const World& world, const std::string& name) const {
 }
 
 Field& Roster::field(const World& world, const Rosters& rosters, const std::string& name, bool before) {
+  // A part that a statement added hides the one whose name it took.
+  if (entities_.front() == kScenario && world.added.find(name) != nullptr) throw Unfit{};
   std::map<std::string, Field>& fields = before ? earlier_fields_ : fields_;
   auto found = fields.find(name);
   if (found == fields.end()) found = fields.emplace(name, survey(world, name)).first;

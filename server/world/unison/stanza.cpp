@@ -134,7 +134,9 @@ class Stanza {
       const int ahead = std::min(part + kPrefetched, pass_.roster.size() - 1);
       for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = assignments_[i].values[lane];
-        world_.cells.prefetch(assignments_[i].field->cells[assignments_[i].element][ahead]);
+        const Cell& soon = world_.cells[assignments_[i].field->cells[assignments_[i].element][ahead]];
+        __builtin_prefetch(&soon.values);
+        __builtin_prefetch(&soon.flags);
       }
       for (std::size_t i = 0; i < values.size(); ++i) {
         const Assignment& assignment = assignments_[i];
@@ -167,7 +169,7 @@ class Stanza {
     write(world_, cell, value);
   }
 
-  static constexpr int kPrefetched = 4;
+  static constexpr int kPrefetched = 6;
   static constexpr int kMostLoopTurns = 10'000;
 
   Pass& pass_;
