@@ -51,9 +51,9 @@ def test_repellers_alone_clear_an_obstacle(tmp_path: Path, aggression: float) ->
 
 def test_the_actor_takes_a_shorter_path_with_the_mode_switch() -> None:
     names = ["hero.position", "hero is ToFirst", "hero is Pausing", "hero.girth", "room"]
-    switching, weaving = (run("three_segments", names, "--set", f"switches={it}", every=0.02) for it in ("true", "false"))
+    runs = [run("three_segments", names, "--set", f"switches={it}", every=0.02) for it in ("true", "false")]
     second = []
-    for done in (switching, weaving):
+    for done in runs:
         path = done["hero.position"][done["hero is ToFirst"] == 0]
         second.append(length(np.diff(path, axis=0)).sum() / length(path[-1] - path[0]))
         assert done["room"].min() > 0
@@ -63,7 +63,7 @@ def test_the_actor_takes_a_shorter_path_with_the_mode_switch() -> None:
     assert second[0] == pytest.approx(1, abs=1e-3)
     assert second[1] > 1.25
     # The posts stand 1.35 m to either side, and are 0.8 m in radius.
-    at_posts = [done["hero.position"][(done["hero.position"][:, 0] > 14.5).argmax(), 1] for done in (switching, weaving)]
+    at_posts = [done["hero.position"][(done["hero.position"][:, 0] > 14.5).argmax(), 1] for done in runs]
     assert abs(at_posts[0]) < 0.25 and abs(at_posts[1]) > 1.35 + 0.8
 
 
