@@ -50,6 +50,11 @@ const std::pair<const std::string, std::shared_ptr<const Change>>* latest(const 
 
 }  // namespace
 
+bool names_fixed_part(const Expression& expression) {
+  return expression.kind == Kind::kMember && expression.type.kind >= Type::Kind::kPart &&
+         (expression.declaration == nullptr || expression.declaration->kind != Member::Kind::kDiscrete);
+}
+
 bool Explainer::holds(const Expression& condition, Frame& frame) const {
   try {
     return evaluator().holds(condition, frame);
@@ -67,7 +72,7 @@ void Explainer::expression(const Expression& expression, Frame& frame, Causes& o
   };
   switch (expression.kind) {
     case Kind::kMember: {
-      if (expression.type.kind >= Type::Kind::kPart) return;
+      if (names_fixed_part(expression)) return;
       const Place place = evaluator().place(expression, frame);
       const Member::Kind kind = place.entry->declaration->kind;
       if (depth_ > 0 && !investigation_.in_full && (kind == Member::Kind::kParameter || kind == Member::Kind::kFault)) {

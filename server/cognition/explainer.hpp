@@ -102,4 +102,7 @@ class Explainer {
   int depth_;
 };
 
+/// Whether it is the name of a part, port or process, and not of a `discrete` that refers to one.
+bool names_fixed_part(const Expression& expression);
+
 }  // namespace isqs

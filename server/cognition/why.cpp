@@ -114,7 +114,7 @@ Result<WhyAnswer> why_now(const Simulation& simulation, std::string_view subject
     const Expression& expression = *(*script)->expression;
     const Result<Reading> value = simulation.read(**script, world.time);
     if (!value) return as_seen_by(inquiry.role, value.error());
-    if (expression.kind == Expression::Kind::kMember && expression.type.kind >= Type::Kind::kPart) {
+    if (names_fixed_part(expression)) {
       return Error{Reason::kInvalidArgument,
                    fmt::format("`{0}` is no quantity or condition; ask why of one that `state {0}` lists", subject)};
     }

@@ -82,6 +82,17 @@ TEST_CASE("why ranks causes by their influence, and names none that had none") {
   answer.omits({"spare"});
 }
 
+TEST_CASE("why follows a reference to the sampled block that set it, and to what that went by") {
+  Bench bench(R"(
+    part Food { }
+    part Bird { input hunger = 0; discrete goal: Food = none
+                every 1 s { if hunger > 0.5 { goal := argmin(0 for f in Food) } } }
+    scenario Park { crumb: Food; for i in 1..5 { bird[i]: Bird } })");
+  bench.run("wait 1.5 s; bird[3].hunger := 0.8; wait 2 s");
+  for (const char* subject : {"bird[3].goal", "bird[3].goal == crumb"})
+    Answer(bench, subject).says({"was set to crumb at 2 s", "bird[3].hunger was set to 0.8 at 1.5 s"});
+}
+
 TEST_CASE("why calls simultaneous equations what they are") {
   Bench bench{
       circuit("supply: Source(v = 6 V); upper: Resistor; lower: Resistor\n"

@@ -1,5 +1,6 @@
 // Bundled parts have an answer however they are taken apart.
 
+#include <map>
 #include <set>
 #include <sstream>
 #include <string>
@@ -61,17 +62,22 @@ void take_apart(const Plant& plant) {
 }
 
 TEST_CASE("every part can be added loose, run, removed and put back") {
-  std::set<std::string> parts;
-  for (const BundledFile& file : bundled_domain_sections()) add_labelled_parts(file.text, parts);
-  for (const BundledFile& file : bundled_domains()) {
-    if (file.name != "water_network") add_labelled_parts(file.text, parts);
+  std::map<std::string, std::set<std::string>> domains;
+  for (const auto files : {bundled_domains(), bundled_domain_sections()}) {
+    for (const BundledFile& file : files)
+      add_labelled_parts(file.text, domains[std::string(file.name.substr(0, file.name.find('/')))]);
   }
-  REQUIRE(parts.size() > 100);
-  parts.erase("TableSignal");  // It has no default table.
-  Rig rig{"crew", ""};
-  for (const std::string& part : parts) {
-    rig.run("add it: " + part + "; wait 50 ms; remove it; wait 50 ms; add it; wait 50 ms; remove it");
+  domains.erase("water_network");
+  domains["control"].erase("TableSignal");  // It has no default table.
+  int count = 0;
+  for (const auto& [domain, parts] : domains) {
+    Rig rig{domain, ""};
+    for (const std::string& part : parts) {
+      rig.run("add it: " + part + "; wait 50 ms; remove it; wait 50 ms; add it; wait 50 ms; remove it");
+      ++count;
+    }
   }
+  CHECK(count > 100);
 }
 
 TEST_CASE("a DC drive survives being taken apart") {

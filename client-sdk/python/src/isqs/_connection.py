@@ -156,6 +156,9 @@ class Connection:
         # gRPC itself refuses a message that is far too large.
         if reason or code == "RESOURCE_EXHAUSTED":
             return Error(message, reason or "LIMIT_EXCEEDED", code)
+        # So a proxy ends a call whose server has died.
+        if message.startswith("Stream removed") or "RST_STREAM" in message:
+            code = "UNAVAILABLE"
         if message.startswith("failed to connect") and "refused" not in message:
             message += (
                 ". It must have TLS, and a certificate for that name from an authority that this client trusts"
