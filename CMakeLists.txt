@@ -57,8 +57,8 @@ enable_testing()
 # Each folder uses only those before it.
 foreach(folder
     server/language server/kernels server/solver server/world server/monitor server/actions server/proof server/english
-    server/cognition server/verify server/formats server/schematic server/procedure server/store server/debrief proto
-    server/session server/environment server/net client-sdk/cpp server/cli bench tests)
+    server/cognition server/verify server/tune server/formats server/schematic server/procedure server/store
+    server/debrief proto server/session server/environment server/net client-sdk/cpp server/cli bench tests)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -13,8 +13,9 @@ add_executable(isqs
   ask.cpp backup.cpp conversation.cpp debrief.cpp describe.cpp draw.cpp export.cpp heap.cpp line_editor.cpp
   local_shell.cpp log.cpp main.cpp manual.cpp mcp.cpp procedure.cpp protection.cpp record_store.cpp remote_calls.cpp
   remote_shell.cpp replay.cpp serve.cpp serve_settings.cpp sessions.cpp settings.cpp shell.cpp stored.cpp token.cpp
-  tool_use.cpp tools.cpp verify.cpp vocabulary.cpp)
-target_link_libraries(isqs PRIVATE isqs_commands isqs_store isqs_net isqs_client CLI11::CLI11 PkgConfig::libedit)
+  tool_use.cpp tools.cpp tune.cpp verify.cpp vocabulary.cpp)
+target_link_libraries(isqs PRIVATE isqs_commands isqs_tune isqs_store isqs_net isqs_client CLI11::CLI11
+  PkgConfig::libedit)
 target_include_directories(isqs SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 # Parsing arguments takes no time, and optimising it takes long.
 set_source_files_properties(main.cpp PROPERTIES

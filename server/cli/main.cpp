@@ -25,6 +25,7 @@
 #include "cli/settings.hpp"
 #include "cli/shell.hpp"
 #include "cli/token.hpp"
+#include "cli/tune.hpp"
 #include "cli/verify.hpp"
 #include "cognition/trimmed.hpp"
 #include "formats/bundle.hpp"
@@ -172,6 +173,7 @@ class CommandLine {
     define_check();
     define_ask();
     define_verify();
+    define_tune();
     define_draw();
     define_manual();
     define_agents();
@@ -335,6 +337,27 @@ class CommandLine {
     command.get_option("--delay")->needs(procedure);
   }
 
+  void define_tune() {
+    CLI::App& command =
+        define("tune", "Find the values that make an objective best", [this] { return tune_model(tune_); });
+    add_playback_options(command, tune_.playback);
+    auto* most = command.add_option("--maximise,--maximize", tune_.maximised, "The objective, to be made large");
+    auto* least = command.add_option("--minimise,--minimize", tune_.minimised, "The objective, to be made small");
+    most->type_name("EXPRESSION")->excludes(least->type_name("EXPRESSION"));
+    command.add_flag("--mean", tune_.averaged, "Take its mean over the run, and not its value at the end");
+    add_repeating(command, "--vary", "NAME=LO..HI", "A value to tune, or a part whose parameters have ranges; repeats",
+                  [this](const std::string& text) { tune_.varied.push_back(text); });
+    command.add_flag("--refine", tune_.refine, "Search near the present values, and not all over the ranges");
+    add_time(command, "--until", tune_.playback.until, "The end of each run (when the script ends)");
+    add_properties(command, tune_.playback);
+    command.add_option("--runs", tune_.runs, "How many runs to make (500)")->type_name("N");
+    command.add_option("--population", tune_.population, "How many to make side by side (8 or more)")->type_name("N");
+    add_time(command, "--time-limit", tune_.time_limit, "Stop after this much real time, and tell what was found");
+    command.add_option("-o,--output", tune_.output, "Write the best run as a script with its settings")
+        ->type_name("FILE");
+    command.add_flag("--json", tune_.json, "Answer in JSON");
+  }
+
   void define_draw() {
     CLI::App& command = define("draw", "Write a scenario's schematic as SVG", [this] { return draw(draw_); });
     add_playback_options(command, draw_);
@@ -434,6 +457,7 @@ class CommandLine {
   CheckOptions check_;
   AskOptions ask_;
   VerifyOptions verify_;
+  TuneOptions tune_;
   PlaybackOptions draw_;
   ManualOptions manual_;
   ExportOptions export_;

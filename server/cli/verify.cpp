@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
 #include <filesystem>
 
 #include "cli/exit_status.hpp"
-#include "cli/interruption.hpp"
 #include "cli/output.hpp"
+#include "cli/patience.hpp"
 #include "cli/procedure.hpp"
+#include "cli/shell_word.hpp"
 #include "cli/status_line.hpp"
 #include "cli/trace.hpp"
 #include "cognition/trimmed.hpp"
@@ -50,18 +49,6 @@ Result<Verification> verification_of(const VerifyOptions& options, const Playbac
   if (!share) return share.error();
   task.timing = *share;
   return task;
-}
-
-/// As one word of a shell's.
-std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_.,=+-/@%:").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + "'";
 }
 
 /// A formula is no name for a file, so it goes by its place in the answer.
@@ -125,7 +112,6 @@ int verify_model(const VerifyOptions& options) {
                                      options.time_limit};
     return verify_procedure(options.playback, procedure, options.counterexamples, options.json);
   }
-  const auto began = std::chrono::steady_clock::now();
   const Result<Playback> playback = Playback::prepare(options.playback);
   if (!playback) return refuse(playback.error());
   Result<Verification> task = verification_of(options, *playback);
@@ -135,13 +121,8 @@ int verify_model(const VerifyOptions& options) {
   if (problem)
     return refuse({.message = fmt::format("cannot make {}: {}", options.counterexamples, problem.message())});
 
-  Interruption interruption;
-  std::atomic<bool> interrupted = false;
-  const auto should_stop = [&] {
-    if (interruption.take()) interrupted = true;
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began;
-    return interrupted || (options.time_limit && spent.count() >= *options.time_limit);
-  };
+  Patience patience(options.time_limit);
+  const auto should_stop = [&] { return patience.is_over(); };
   StatusLine line;
   task->on_progress = [&](const std::string& text) { line.show(text); };
   const Result<VerifyAnswer> answer = verify(*task, {.should_stop = should_stop, .for_each = on_all_cores});
@@ -155,7 +136,7 @@ int verify_model(const VerifyOptions& options) {
     if (const Result<void> written = write_counterexamples(options.counterexamples, *answer); !written)
       return report(written.error(), kExitFailed);
   }
-  return interrupted ? kExitInterrupted : std::max(printed, status_of(*answer));
+  return patience.was_interrupted() ? kExitInterrupted : std::max(printed, status_of(*answer));
 }
 
 }  // namespace isqs

@@ -18,10 +18,12 @@ constexpr Effort kBuildCost = 500;
 
 class Player {
  public:
-  Player(Simulation simulation, const Runner& runner, std::optional<double> end)
-      : trial_(std::move(simulation), *runner.inquiry, end && std::isfinite(*end) ? kNoLimit : kEndlessAllowance),
+  Player(Simulation simulation, const Runner& runner, std::optional<double> end, Runner::OnStretch on_stretch)
+      : trial_(std::move(simulation), *runner.inquiry,
+               runner.allowance.value_or(end && std::isfinite(*end) ? kNoLimit : kEndlessAllowance)),
         runner_(runner),
-        end_(end) {}
+        end_(end),
+        on_stretch_(std::move(on_stretch)) {}
 
   Run play(const std::shared_ptr<const Script>& script, std::optional<std::size_t> awaited) {
     Simulation& simulation = trial_.simulation();
@@ -36,7 +38,7 @@ class Player {
     run_.draws = draws_of(simulation.world());
     run_.end = simulation.time();
     run_.effort = trial_.effort() + kBuildCost + 20 * fork_cost(simulation);
-    if (found) run_.last = std::make_shared<const Simulation>(std::move(simulation));
+    if (found || on_stretch_) run_.last = std::make_shared<const Simulation>(std::move(simulation));
     return std::move(run_);
   }
 
@@ -78,13 +80,16 @@ class Player {
     }
     trial_.charge(kMonitorCost * std::ssize(runner_.properties));
     // What is due within rounding of the end is part of the run.
-    trial_.step(horizon <= end * (1 + 1e-12) ? horizon : end);
+    const double next = horizon <= end * (1 + 1e-12) ? horizon : end;
+    if (on_stretch_) on_stretch_(trial_.simulation(), next);
+    trial_.step(next);
     return !trial_.is_cut_short() || !end_with(Mishap::Kind::kTooLong, {});
   }
 
   TrialRun trial_;
   const Runner& runner_;
   std::optional<double> end_;
+  Runner::OnStretch on_stretch_;
   ActionId script_ = 0;
   std::vector<ActionId> running_;
   Run run_;
@@ -96,7 +101,8 @@ Run refused(Error error) {
 
 }  // namespace
 
-Run Runner::play(const Variant& variant, std::optional<double> end, std::optional<std::size_t> awaited) const {
+Run Runner::play(const Variant& variant, std::optional<double> end, std::optional<std::size_t> awaited,
+                 const OnStretch& on_stretch) const {
   SimulationOptions own = options;
   own.seed = variant.seed;
   own.record_draws = true;
@@ -108,7 +114,7 @@ Run Runner::play(const Variant& variant, std::optional<double> end, std::optiona
   }
   const auto checked = has_own_script(variant) ? simulation->check({"script", script_of(variant, statements)}) : script;
   if (!checked) return refused(checked.error());
-  return Player(std::move(*simulation), *this, end).play(*checked, awaited);
+  return Player(std::move(*simulation), *this, end, on_stretch).play(*checked, awaited);
 }
 
 }  // namespace isqs::verifying
