@@ -49,12 +49,14 @@ Measures product(const Measures& varying, const std::vector<double>& fixed) {
 }
 
 Measures following(const Expression& subject, const Sitter& sitter) {
-  const Source source = sitter.source(subject);
+  const Source source = sitter.source_anywhere(subject);
   if (source.kind == Source::Kind::kMode) return {Measure{.terms = {{.mode = source.name}}}};
-  if (source.kind != Source::Kind::kVariable) throw Failure(Reason::kNotAllowed, "it is not seen");
+  const bool elsewhere = source.kind == Source::Kind::kElsewhere;
+  if (source.kind != Source::Kind::kVariable && !elsewhere) throw Failure(Reason::kNotAllowed, "it is not seen");
+  Measure::Term term;
+  (elsewhere ? term.path : term.variable) = source.name;
   Measures elements;
-  for (int i = 0; i < std::max(subject.type.size, 1); ++i)
-    elements.push_back({.terms = {{.variable = source.name, .element = i}}});
+  for (; term.element < std::max(subject.type.size, 1); ++term.element) elements.push_back({.terms = {term}});
   return elements;
 }
 

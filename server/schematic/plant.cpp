@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -15,6 +16,9 @@ namespace {
 
 /// Between composites that are drawn in detail, and have no place of their own.
 constexpr double kGroupGap = 80;
+/// More parts of one type than this are a crowd: if they are shown in three dimensions, and in any case.
+constexpr int kMostWithSolids = 32;
+constexpr int kMostUnconnected = 300;
 
 /// Calls `visit` with each part, and the ports of each `connect` that it is made with.
 template <class Visit>
@@ -57,6 +61,45 @@ Pose pose_within(const Pose& outer, const Spot& spot) {
           .turn = outer.turn + (outer.mirrored ? -spot.turn : spot.turn),
           .mirrored = outer.mirrored != spot.mirrored};
 }
+
+bool has_solids(const World& world, int entity) {
+  const Definition& type = *world.entities[entity].layout->definition;
+  return type.artwork && type.artwork->solids;
+}
+
+/// The sub-parts of one part that are too many to be drawn one by one. Those that were added are counted apart, so that
+/// they take nothing away from the others.
+class Crowds {
+ public:
+  Crowds(const World& world, int holder) : world_(world), holder_(holder) {
+    for (const int part : children_of(world, holder, Entity::Kind::kPart)) ++counts_[kind_of(part)];
+  }
+
+  /// Of the crowd that a part is in; 0 if it is in none.
+  int size_around(int part) const {
+    const int count = counts_.at(kind_of(part));
+    if (count <= kMostWithSolids || spot_of_part(world_, part).at) return 0;
+    const bool solid = has_solids(world_, part) || (holder_ != kScenario && has_solids(world_, holder_));
+    const bool ported = !children_of(world_, part, Entity::Kind::kPort).empty();
+    if (ported) return solid && marks_of(*kind_of(part).first) == nullptr ? count : 0;
+    return solid || count > kMostUnconnected ? count : 0;
+  }
+
+  /// True once for each crowd.
+  bool is_first(int part) { return met_.insert(kind_of(part)).second; }
+
+ private:
+  using Sort = std::pair<const Definition*, bool>;
+
+  Sort kind_of(int part) const {
+    return {world_.entities[part].layout->definition, world_.entities[part].declaration == nullptr};
+  }
+
+  const World& world_;
+  int holder_;
+  std::map<Sort, int> counts_;
+  std::set<Sort> met_;
+};
 
 class Collector {
  public:
@@ -114,7 +157,20 @@ class Collector {
     const std::vector<int> parts = children_of(world_, entity, Entity::Kind::kPart);
     if (std::ranges::any_of(parts, [&](int part) { return spot_of_part(world_, part).at.has_value(); })) return true;
     if (parts.empty() || marks_of(*world_.entities[entity].layout->definition) != nullptr) return false;
-    return reached_.contains(entity) || children_of(world_, entity, Entity::Kind::kPort).empty();
+    if (reached_.contains(entity)) return true;
+    const Crowds crowds(world_, entity);
+    if (std::ranges::any_of(parts, [&](int part) { return crowds.size_around(part) > 0; })) return false;
+    return children_of(world_, entity, Entity::Kind::kPort).empty();
+  }
+
+  /// One figure stands for a whole crowd. Roles differ in what they know of added parts, so those go uncounted.
+  void close_crowd(Piece first, int size) {
+    const Entity& part = world_.entities[first.entity];
+    const Definition& type = *part.layout->definition;
+    const std::string name = type.label.empty() ? type.name : type.label;
+    first.caption = first.added ? name : std::to_string(size) + " × " + name;
+    first.labelled = true;
+    close(std::move(first));
   }
 
   void open(Piece whole) {
@@ -127,12 +183,18 @@ class Collector {
     if (entity == kScenario || whole.sketch.symbol.box.empty()) whole.caption.clear();
     if (entity == kScenario || !whole.sketch.symbol.box.empty()) pieces_.push_back(std::move(whole));
     std::vector<std::pair<std::size_t, std::size_t>> adrift;
+    Crowds crowds(world_, entity);
     for (const int part : children_of(world_, entity, Entity::Kind::kPart)) {
       const Spot spot = spot_of_part(world_, part);
-      if (spot.hidden) continue;
+      const int crowd = reached_.contains(part) ? 0 : crowds.size_around(part);
+      if (spot.hidden || (crowd > 0 && !crowds.is_first(part))) continue;
       const std::size_t first = pieces_.size();
       Piece piece = start(part, spot, spot.at ? std::optional(pose_within(outer, spot)) : std::nullopt,
                           added || world_.entities[part].declaration == nullptr);
+      if (crowd > 0) {
+        close_crowd(std::move(piece), crowd);
+        continue;
+      }
       if (!shows_inside(part)) {
         close(std::move(piece));
         continue;

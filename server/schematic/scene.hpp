@@ -20,6 +20,7 @@ struct Measure {
   struct Term {
     std::string variable;
     std::string mode;
+    std::string path;
     int element = 0;
     double factor = 1;
     double low = -std::numeric_limits<double>::infinity();

@@ -96,6 +96,11 @@ std::string Sitter::name(const Expression& member) const {
 }
 
 Source Sitter::source(const Expression& subject) const {
+  const Source found = source_anywhere(subject);
+  return found.kind == Source::Kind::kElsewhere ? Source{} : found;
+}
+
+Source Sitter::source_anywhere(const Expression& subject) const {
   const ExpressionPtr resolved = resolve(subject);
   const std::string part = path_of(*world_, entity_);
   if (resolved->kind == Kind::kIs)
@@ -105,8 +110,8 @@ Source Sitter::source(const Expression& subject) const {
   const Place place = Evaluator(*world_, world_->time).place(*resolved, frame);
   const std::string path = path_from(path_of(*world_, place.entity), place.entry->key);
   const std::optional<std::string> within = path_within(part, path);
-  if (!within || !sees_variable(role_, path, *place.entry->declaration)) return {};
-  return {Source::Kind::kVariable, *within};
+  if (!sees_variable(role_, path, *place.entry->declaration)) return {};
+  return within ? Source{Source::Kind::kVariable, *within} : Source{Source::Kind::kElsewhere, path};
 }
 
 std::optional<std::string> Sitter::part(const Expression& reference) const {

@@ -13,10 +13,10 @@ namespace isqs::schematic {
 
 /// What a mark follows, as far as one role can tell.
 struct Source {
-  enum class Kind : std::uint8_t { kVariable, kMode, kFixed, kUnseen };
+  enum class Kind : std::uint8_t { kVariable, kMode, kFixed, kUnseen, kElsewhere };
 
   Kind kind = Kind::kUnseen;
-  std::string name;  ///< A path from the part, or a mode.
+  std::string name;  ///< A path from the part, or a mode; for what is elsewhere, a path from the scenario.
   double value = 0;  ///< If it is fixed.
 };
 
@@ -38,7 +38,9 @@ class Sitter {
   std::string text(const Expression& expression) const;
   /// A member as it is named from the part, such as `line[2]`.
   std::string name(const Expression& member) const;
+  /// A variable that is not within the part counts as unseen.
   Source source(const Expression& subject) const;
+  Source source_anywhere(const Expression& subject) const;
   /// The path of the part that a reference names now; none if it names none, or the role does not see which.
   std::optional<std::string> part(const Expression& reference) const;
 

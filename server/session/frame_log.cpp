@@ -7,6 +7,7 @@
 #include "cognition/state.hpp"
 #include "session/messages.hpp"
 #include "session/path.hpp"
+#include "world/observe.hpp"
 
 namespace isqs {
 namespace {
@@ -21,6 +22,29 @@ void for_each_within(Map& map, const std::string& whole, Visit visit) {
   for (auto entry = map.lower_bound(whole); entry != map.end() && entry->first.starts_with(whole); ++entry) {
     if (whole.empty() || is_within(entry->first, whole)) visit(*entry);
   }
+}
+
+/// The type and the variable in the name of an array.
+std::pair<std::string_view, std::string_view> halves_of(std::string_view array) {
+  const std::size_t dot = std::min(array.find('.'), array.size());
+  return {array.substr(0, dot), array.substr(std::min(dot + 1, array.size()))};
+}
+
+bool selects_everything(const v1::Selection& selection) {
+  return selection.paths().empty() && selection.arrays().empty();
+}
+
+/// For a type of which there may be no part yet. Null if there is none that the role could see.
+const Member* declaration_of(std::string_view array, const Program& program, const Role* role) {
+  const auto [type, variable] = halves_of(array);
+  for (const Definition& definition : program.definitions) {
+    if (definition.kind != Definition::Kind::kPart || definition.name != type) continue;
+    for (const auto& member : definition.members) {
+      const bool named = member->kind < Member::Kind::kPort && member->name.word == variable;
+      if (named && sees_variable(role, array, *member)) return member.get();
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -73,9 +97,38 @@ void FrameLog::remember(ActionId action, const Event* event) {
   news_.pop_front();
 }
 
+template <class Visit>
+void FrameLog::for_each_row(std::string_view array, Visit visit) const {
+  const auto halves = halves_of(array);
+  const auto is_named = [&](const Definition* type) { return type->name == halves.first; };
+  for (const Listing& part : listed_) {
+    if (std::ranges::none_of(part.type->ancestors, is_named)) continue;
+    const std::string& path = part.state->path();
+    const auto found = slots_.find(path + (path.empty() ? "" : ".") + std::string(halves.second));
+    if (found != slots_.end() && found->second.declaration != nullptr) visit(*part.state, found->second);
+  }
+}
+
+Result<void> FrameLog::check_array(const Simulation& simulation, const std::string& array) const {
+  if (arrays_.contains(array)) return {};
+  const Member* declaration = nullptr;
+  for_each_row(array, [&](const v1::PartState&, const Slot& slot) { declaration = slot.declaration; });
+  if (declaration == nullptr) declaration = declaration_of(array, *simulation.program(), role());
+  if (declaration == nullptr) {
+    return Error{Reason::kUnknownName,
+                 quote(array) + " is not a type of part and one of its variables, such as `Boid.position`"};
+  }
+  if (!PackedArray::can_hold(declaration->type))
+    return Error{Reason::kInvalidArgument, quote(array) + " cannot be an array, which holds only numbers"};
+  return {};
+}
+
 Result<void> FrameLog::check(const Simulation& simulation, const v1::Selection& selection) {
-  if (selection.events_only() || selection.paths().empty()) return {};
+  if (selection.events_only() || selects_everything(selection)) return {};
   refresh_structure(simulation);
+  for (const std::string& array : selection.arrays()) {
+    if (auto known = check_array(simulation, array); !known) return known;
+  }
   for (const std::string& path : selection.paths()) {
     bool found = parts_.contains(path);
     for_each_within(slots_, path, [&](const NamedSlot&) { found = true; });
@@ -105,7 +158,8 @@ v1::Frame FrameLog::frame(const Simulation& simulation, const v1::Selection& sel
   notice_events(simulation);
   if (!selection.events_only()) {
     refresh_structure(simulation);
-    add_values(simulation, selection, after, frame);
+    if (selects_everything(selection) || !selection.paths().empty()) add_values(simulation, selection, after, frame);
+    add_arrays(simulation, selection, after, frame);
     if (parts_read_ > after) add_parts(selection, after, frame);
   }
   if (situation_.changed > after) *frame.mutable_situation() = situation_.message;
@@ -128,11 +182,40 @@ void FrameLog::refresh_structure(const Simulation& simulation) {
   if (std::exchange(structure_version_, simulation.structure_version()) == simulation.structure_version()) return;
   views_.clear();
   parts_read_ = revision_;
+  if (!refresh_standings(simulation)) list_parts(simulation);
+}
+
+/// Returns false, and does nothing, if more has changed than modes and which parts are present.
+bool FrameLog::refresh_standings(const Simulation& simulation) {
+  const World& world = simulation.world();
+  const auto changed = makeup_.follow(world, frame_of(world, role()).actor);
+  // Whether such a role knows of an added part can depend on its modes.
+  if (!changed || (!sees_structure(role()) && !simulation.added_parts().empty())) return false;
+  for (const Makeup::Standing& standing : *changed) {
+    const auto part = parts_.find(standing.path);
+    if (part == parts_.end()) continue;
+    v1::PartState state = part->second.message;
+    if (sees_structure(role()) && state.present() != standing.present) {
+      state.set_present(standing.present);
+      ++listings_;
+    }
+    state.clear_modes();
+    if (sees_modes(role(), standing.path)) append(state.mutable_modes(), standing.modes);
+    part->second.update(std::move(state), revision_);
+  }
+  return true;
+}
+
+void FrameLog::list_parts(const Simulation& simulation) {
+  ++listings_;
+  listed_.clear();
   for (auto& [path, slot] : slots_) slot.declaration = nullptr;
   std::set<std::string> listed;
   for (const PartInfo& part : parts_seen_by(role(), simulation)) {
     listed.insert(part.path);
-    parts_[part.path].update(to_message(part), revision_);
+    Tracked<v1::PartState>& state = parts_[part.path];
+    state.update(to_message(part), revision_);
+    listed_.push_back({part.definition, &state.message});
     for (const VariableInfo& variable : part.variables) {
       Slot& slot = slots_[variable.path];
       slot.id = variable.id;
@@ -227,11 +310,29 @@ void FrameLog::add_quality(const Simulation& simulation, const std::string& path
   if (quality.changed > after && (exists || !frame.full())) (*frame.mutable_qualitative())[path] = quality.message;
 }
 
+void FrameLog::add_arrays(const Simulation& simulation, const v1::Selection& selection, std::uint64_t after,
+                          v1::Frame& frame) {
+  for (const std::string& name : selection.arrays()) {
+    auto& [array, listing] = arrays_[name];
+    if (std::exchange(listing, listings_) != listings_) {
+      std::vector<PackedArray::Row> rows;
+      for_each_row(name, [&](const v1::PartState& part, const Slot& slot) {
+        if (part.present()) rows.push_back({part.path(), slot.id});
+      });
+      array.set_rows(simulation, std::move(rows), revision_);
+    }
+    array.read(simulation, revision_);
+    if (array.changed() > after && !frame.arrays().contains(name))
+      (*frame.mutable_arrays())[name] = array.message(after, selection.single_precision());
+  }
+}
+
 void FrameLog::add_parts(const v1::Selection& selection, std::uint64_t after, v1::Frame& frame) const {
+  const bool all = selection.all_parts() || selects_everything(selection);
   for (const auto& entry : parts_) {
     if (entry.second.changed <= after) continue;
     const auto selects = [&](const std::string& whole) { return whole.empty() || is_within(entry.first, whole); };
-    if (selection.paths().empty() || std::any_of(selection.paths().begin(), selection.paths().end(), selects)) {
+    if (all || std::any_of(selection.paths().begin(), selection.paths().end(), selects)) {
       *frame.add_parts() = entry.second.message;
     }
   }

@@ -10,6 +10,8 @@
 
 #include "actions/sight.hpp"
 #include "isqs/v1/world.pb.h"
+#include "session/makeup.hpp"
+#include "session/packed_array.hpp"
 #include "session/readout.hpp"
 
 namespace isqs {
@@ -38,7 +40,7 @@ class FrameLog {
   /// Goes on above the numbers of a world that this one replaces. Its watchers then get a full frame.
   void succeed(std::uint64_t revision);
 
-  /// Fails if a path names nothing.
+  /// Fails if a path or an array names nothing.
   Result<void> check(const Simulation& simulation, const v1::Selection& selection);
   /// What has changed since the frame `after`, or a full frame if that is 0 or too long ago. Of actions it gives
   /// only the ids.
@@ -72,6 +74,11 @@ class FrameLog {
     void update(Message fresh, std::uint64_t revision);
   };
 
+  struct Listing {
+    const Definition* type = nullptr;
+    const v1::PartState* state = nullptr;
+  };
+
   struct News {
     std::uint64_t revision = 0;
     ActionId action = 0;                       ///< One that began or ended, if any.
@@ -81,6 +88,8 @@ class FrameLog {
   void revise();
   void remember(ActionId action, const Event* event);
   void refresh_structure(const Simulation& simulation);
+  bool refresh_standings(const Simulation& simulation);
+  void list_parts(const Simulation& simulation);
   void notice_events(const Simulation& simulation);
   View& view_of(const Simulation& simulation, const v1::Selection& selection);
   void read_all(const Simulation& simulation, View& view);
@@ -89,6 +98,11 @@ class FrameLog {
   void add_values(const Simulation& simulation, const v1::Selection& selection, std::uint64_t after, v1::Frame& frame);
   void add_quality(const Simulation& simulation, const std::string& path, const Slot& slot, std::uint64_t after,
                    v1::Frame& frame);
+  /// Calls `visit` with the state and the slot of each part that can have a row, present or not.
+  template <class Visit>
+  void for_each_row(std::string_view array, Visit visit) const;
+  Result<void> check_array(const Simulation& simulation, const std::string& array) const;
+  void add_arrays(const Simulation& simulation, const v1::Selection& selection, std::uint64_t after, v1::Frame& frame);
   void add_parts(const v1::Selection& selection, std::uint64_t after, v1::Frame& frame) const;
   void add_news_since(std::uint64_t after, v1::Frame& frame) const;
 
@@ -109,6 +123,11 @@ class FrameLog {
   /// Only of the variables for which they have been asked, each with the revision in which it was read.
   std::map<std::string, std::pair<Tracked<v1::QualitativeValue>, std::uint64_t>> qualities_;
   std::map<std::string, Tracked<v1::PartState>> parts_;
+  Makeup makeup_;
+  std::vector<Listing> listed_;  ///< In the order of the description.
+  std::uint64_t listings_ = 0;   ///< How often the parts that are present may have changed.
+  /// Those that have been asked for, each with the listing that its rows are from.
+  std::map<std::string, std::pair<PackedArray, std::uint64_t>> arrays_;
   Tracked<v1::Situation> situation_;
   std::uint64_t parts_read_ = 0;
 };

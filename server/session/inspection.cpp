@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <set>
 
 #include "cognition/question.hpp"
@@ -52,7 +53,20 @@ v1::Variable describe(const VariableInfo& variable) {
   return message;
 }
 
-v1::Part describe(const PartInfo& part) {
+bool is_like(const PartInfo& part, const PartInfo& model) {
+  const auto same_landmark = [](const LandmarkValue& a, const LandmarkValue& b) {
+    return a.name == b.name && a.value == b.value;
+  };
+  const auto same = [&](const VariableInfo& a, const VariableInfo& b) {
+    return a.declaration == b.declaration && a.state == b.state && a.following == b.following && a.low == b.low &&
+           a.high == b.high && std::ranges::equal(a.landmarks, b.landmarks, same_landmark) &&
+           std::string_view(a.path).substr(part.path.size()) == std::string_view(b.path).substr(model.path.size());
+  };
+  return part.doc == model.doc && std::ranges::equal(part.variables, model.variables, same);
+}
+
+/// `model` is null, or a part that it is like.
+v1::Part describe(const PartInfo& part, const PartInfo* model) {
   v1::Part message;
   message.set_path(part.path);
   message.add_types(part.definition->name);
@@ -60,15 +74,29 @@ v1::Part describe(const PartInfo& part) {
     if (ancestor != part.definition) message.add_types(ancestor->name);
   }
   message.set_label(part.label);
-  message.set_doc(part.doc);
   message.set_present(part.present);
   for (const PortInfo& port : part.ports) {
     v1::Part::Port* added = message.add_ports();
     added->set_path(port.path);
     added->set_connector(port.connector);
   }
+  if (model != nullptr) {
+    message.set_like(model->path);
+    return message;
+  }
+  message.set_doc(part.doc);
   for (const VariableInfo& variable : part.variables) *message.add_variables() = describe(variable);
   return message;
+}
+
+void add_part_messages(const std::vector<PartInfo>& parts, bool brief, v1::Description& message) {
+  std::map<const Definition*, const PartInfo*> last_in_full;
+  for (const PartInfo& part : parts) {
+    const PartInfo*& model = last_in_full[part.definition];
+    const bool alike = brief && model != nullptr && is_like(part, *model);
+    *message.add_parts() = describe(part, alike ? model : nullptr);
+    if (!alike) model = &part;
+  }
 }
 
 std::optional<double> constant(const ExpressionPtr& expression) {
@@ -201,9 +229,9 @@ Result<v1::ActResponse> sense(const Simulation& simulation, const v1::SensoryAct
   return response;
 }
 
-v1::Description describe(const Simulation& simulation, const Role* role) {
+v1::Description describe(const Simulation& simulation, const Role* role, bool brief) {
   v1::Description message;
-  for (const PartInfo& part : parts_seen_by(role, simulation)) *message.add_parts() = describe(part);
+  add_part_messages(parts_seen_by(role, simulation), brief, message);
   const Program& program = *simulation.program();
   for (const Action* action : vocabulary_of(role, simulation))
     *message.add_actions() = describe(*action, program, role);

@@ -83,7 +83,7 @@ Result<v1::ReviewResponse> Reviews::review(const v1::ReviewRequest& request) {
     *response.mutable_frame() = std::move(*frame);
     response.set_end_time(kept.past->session().time);
     if (!request.in_full()) return response;
-    *response.mutable_description() = describe(*then, role);
+    *response.mutable_description() = describe(*then, role, request.brief());
     *response.mutable_schematic() = to_message(kept.draw(*then, role));
     return response;
   };

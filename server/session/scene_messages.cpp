@@ -11,6 +11,7 @@ void write(const schematic::Measure& measure, v1::Measure& message) {
   for (const schematic::Measure::Term& term : measure.terms) {
     v1::Measure::Term& written = *message.add_terms();
     if (!term.variable.empty()) written.set_variable(term.variable);
+    if (!term.path.empty()) written.set_path(term.path);
     if (!term.mode.empty()) written.set_mode(term.mode);
     written.set_element(term.element);
     written.set_factor(term.factor);

@@ -201,8 +201,9 @@ void Session::set_clock(const v1::SetClockRequest& request, Reply<v1::Session> r
 }
 
 void Session::describe(const v1::DescribeRequest& request, Reply<v1::Description> reply) {
-  submit(request.participant_id(), std::move(reply),
-         [this, request] { return isqs::describe(world_->simulation(), roster_.role(request.participant_id())); });
+  submit(request.participant_id(), std::move(reply), [this, request] {
+    return isqs::describe(world_->simulation(), roster_.role(request.participant_id()), request.brief());
+  });
 }
 
 void Session::get_schematic(const v1::GetSchematicRequest& request, Reply<v1::Schematic> reply) {

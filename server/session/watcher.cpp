@@ -12,8 +12,8 @@ constexpr double kLongestPeriod = 24 * 60 * 60;
 constexpr std::size_t kMaxNotices = 4096;
 
 bool is_bare(const v1::Frame& frame) {
-  return !frame.full() && frame.values().empty() && frame.parts().empty() && !frame.has_situation() &&
-         frame.notices().empty();
+  return !frame.full() && frame.values().empty() && frame.arrays().empty() && frame.parts().empty() &&
+         !frame.has_situation() && frame.notices().empty();
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ export interface Utterance {
 const mostUtterances = 3;
 
 const bodyTakenBy = ({ statements }: Action) => /^take over (.+)$/.exec(statements)?.[1];
+const calledIn = (statements: string) => /^([\p{L}\d_]+)\(/u.exec(statements)?.[1];
 const required = ({ parameters }: ActionDefinition) => parameters.filter((one) => !one.defaultExpression);
 
 // The protocol does not say what an action does, so those that walk are known by their form.
@@ -110,7 +111,7 @@ export class Crew {
   /** Runs statements. A call is made as the body that has been taken over, which stops walking for it. */
   async run(statements: string): Promise<Action | undefined> {
     const [body, walk] = [this.taken, this.walk];
-    if (body === undefined || !/^[\p{L}\d_]+\(/u.test(statements)) return this.live?.run(statements);
+    if (body === undefined || !calledIn(statements)) return this.live?.run(this.asOrder(statements));
     const walking = await walk;
     if (walking?.state === Action_State.RUNNING) await this.live?.link.cancel(walking.id).catch(() => undefined);
     return this.live?.run(this.asBody(statements));
@@ -151,6 +152,15 @@ export class Crew {
       const heading = `An order to ${this.world.plant.name(runner)} has failed`;
       announce({ tone: "refusal", heading, detail: complaint(error) });
     }
+  }
+
+  /** One who has no body has an agent's action done by that agent, if there is just one. */
+  private asOrder(statements: string): string {
+    const { plant } = this.world;
+    const type = plant.description.actions.find(({ name }) => name === calledIn(statements))?.agent;
+    const [agent, other] = type ? plant.instancesOf(type) : [];
+    const bodiless = !this.live?.link.participant.peek()?.body;
+    return agent && !other && bodiless && plant.does("order") ? `order ${agent} { ${statements} }` : statements;
   }
 
   private async become(body: string) {

@@ -3,6 +3,7 @@ import type { Action } from "#proto/world";
 import { OfferList } from "../panels/offer_list";
 import { procedures } from "../plant/offers";
 import { paraphrase, workPhrase } from "../plant/paraphrase";
+import { mostIndividuals } from "../plant/plant";
 import { capital, inWords } from "../plant/words";
 import { reportAs } from "../session/notices";
 import { useVisit } from "../station/context";
@@ -119,13 +120,16 @@ function Member({ body }: { body: string }) {
 }
 
 export function CrewPanel() {
-  const { crew, live } = useVisit();
+  const { crew, live, selected } = useVisit();
+  const { members, taken } = crew;
+  const shown = members.filter((body, index) => index < mostIndividuals || body === selected.value || body === taken);
   return (
     <>
       {live && <Instructions />}
-      {crew.members.map((body) => (
+      {shown.map((body) => (
         <Member key={body} body={body} />
       ))}
+      {shown.length < members.length && <p class="empty">Select any of the others to see them here.</p>}
     </>
   );
 }

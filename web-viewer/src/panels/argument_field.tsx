@@ -4,6 +4,9 @@ import { literal, textLiteral, toShown, toSi, unitSymbol } from "../plant/quanti
 import { capital, inWords, title } from "../plant/words";
 import { useVisit } from "../station/context";
 
+/** Among more parts than this, one is named by typing its path. */
+const mostChoices = 300;
+
 const fieldName = ({ name }: Parameter) => `argument ${name}`;
 const isNumber = ({ type }: Parameter) =>
   !type?.size && (type?.kind === Type_Kind.NUMBER || type?.kind === Type_Kind.INT);
@@ -22,8 +25,10 @@ export function ArgumentField({ parameter, choices }: { parameter: Parameter; ch
   const { plant } = useVisit().present;
   const { type, low, high, defaultExpression } = parameter;
   const common = { name: fieldName(parameter), required: !defaultExpression };
-  const options = isReference(parameter)
-    ? (choices ?? plant.instancesOf(type?.name ?? "")).map((path) => [path, capital(plant.name(path))])
+  const instances = isReference(parameter) ? (choices ?? plant.instancesOf(type?.name ?? "")) : [];
+  const listed = isReference(parameter) && instances.length <= mostChoices;
+  const options = listed
+    ? instances.map((path) => [path, capital(plant.name(path))])
     : type?.kind === Type_Kind.BOOL
       ? [
           ["true", "Yes"],
@@ -35,7 +40,7 @@ export function ArgumentField({ parameter, choices }: { parameter: Parameter; ch
     <label class="field">
       {capital(inWords(parameter.name))}
       {unitSymbol(type) && ` (${unitSymbol(type)})`}
-      {options?.length || isReference(parameter) ? (
+      {options?.length || listed ? (
         <select {...common}>
           {defaultExpression && <option value="">As usual</option>}
           {options?.map(([value, name]) => (
@@ -52,7 +57,7 @@ export function ArgumentField({ parameter, choices }: { parameter: Parameter; ch
           placeholder={defaultExpression}
         />
       ) : (
-        <input {...common} placeholder={defaultExpression} />
+        <input {...common} placeholder={defaultExpression || instances[0]} />
       )}
     </label>
   );

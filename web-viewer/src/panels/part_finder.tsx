@@ -32,6 +32,7 @@ export function PartFinder() {
   const matches = ({ path, types }: Part) =>
     wanted ? `${plant.name(path)} ${path} ${inWords(types[0] ?? "")}`.toLowerCase().includes(wanted) : !ownerPath(path);
   const found = plant.description.parts.filter((part) => part.path && matches(part));
+  found.sort((a, b) => Number(plant.isInCrowd(a)) - Number(plant.isInCrowd(b)));
   return (
     <div class="section">
       <input

@@ -6,8 +6,7 @@ import { splitOutside } from "./words";
 
 export type Onset = { after: number } | { condition: string } | undefined;
 
-export const faultsOf = (plant: Plant) =>
-  [...plant.variables.values()].filter(({ kind }) => kind === Variable_Kind.FAULT);
+export const faultsOf = (plant: Plant) => plant.variables.ofKind(Variable_Kind.FAULT);
 
 /** `value` is in the language, and `growth` is the seconds that the fault takes to reach it. */
 export function faultStatements({ path }: Variable, value: string, onset: Onset, growth: number): string {

@@ -35,7 +35,7 @@ export async function launch(model: Model, as: "instructor" | "alone") {
     clock: alone ? { mode: Clock_Mode.REAL_TIME, speed: isNetwork(model) ? networkSpeed : 1 } : undefined,
     recording: isNetwork(model) ? undefined : { interval: 0.25 },
   });
-  const role = alone ? traineeRole((await call("describe", { sessionId: id })).roles) : "instructor";
+  const role = alone ? traineeRole((await call("describe", { sessionId: id, brief: true })).roles) : "instructor";
   const place = { session: id, role, body: "" };
   keepSeat(place, { name: alone ? usualName() || "Trainee" : "Instructor" });
   location.hash = sessionAddress(place, alone);

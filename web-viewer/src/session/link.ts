@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
 import type { ActRequestSchema, Participant } from "#proto/simulator";
-import type { Action, Frame } from "#proto/world";
+import type { Action, Frame, SelectionSchema } from "#proto/world";
 import { call, reasonOf, Refusal } from "../protocol/call";
 import { Stream } from "../protocol/stream";
 import { keepSeat, type Place, type Seat } from "./seat";
@@ -11,7 +11,7 @@ const retryMs = [200, 500, 1000, 2000];
 const passingReasons = ["UNREACHABLE", "SHUTTING_DOWN", "STORAGE", "PARTICIPANT_NOT_FOUND"];
 
 export interface Watch {
-  paths: string[];
+  selection: MessageInitShape<typeof SelectionSchema>;
   frameRate: number;
 }
 
@@ -163,10 +163,6 @@ export class Link {
 
   private async sendWatch() {
     if (!this.watched) return;
-    const { paths, frameRate } = this.watched;
-    await this.stream?.request({
-      case: "watch",
-      value: { selection: { paths }, frameRate, afterFrame: this.lastFrame },
-    });
+    await this.stream?.request({ case: "watch", value: { ...this.watched, afterFrame: this.lastFrame } });
   }
 }

@@ -28,7 +28,7 @@ export interface Result {
 
 export async function describe(link: Link) {
   const [description, schematic] = await Promise.all([
-    call("describe", link.caller),
+    call("describe", { ...link.caller, brief: true }),
     call("getSchematic", link.caller),
   ]);
   return [description, schematic] as const;

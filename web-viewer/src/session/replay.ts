@@ -10,11 +10,18 @@ const longestShowSeconds = 20;
 const stepMs = 100;
 
 /** The first look at a stored session, from which a replay can go on. */
-export async function review(source: { sessionId: string; role: string }, time: number) {
-  const { description, schematic, frame, endTime } = await call("review", { ...source, time, inFull: true });
-  if (!description || !schematic || !frame) throw new Error("the server's review is incomplete");
+export async function review(source: { sessionId: string; role: string }, time: number, wanted: string[] = []) {
+  const { description, schematic, endTime } = await call("review", {
+    ...source,
+    time,
+    inFull: true,
+    brief: true,
+    selection: { eventsOnly: true },
+  });
+  if (!description || !schematic) throw new Error("the server's review is incomplete");
   const world = new World(description, schematic);
-  world.apply(frame);
+  const { frame } = await call("review", { ...source, time, selection: watchFor(world, wanted).selection });
+  if (frame) world.apply(frame);
   return { world, endTime };
 }
 
@@ -73,12 +80,12 @@ export class Replay {
       if (time === undefined) return;
       const edits = this.history.events.peek().filter((one) => one.kind === "structure" && one.time <= time).length;
       if (shown && edits === this.editsShown) {
-        const selection = { paths: watchFor(shown, this.wanted).paths };
+        const { selection } = watchFor(shown, this.wanted);
         const { frame } = await call("review", { ...this.source, time, selection });
         if (frame) shown.apply(frame);
         return;
       }
-      const { world } = await review(this.source, time);
+      const { world } = await review(this.source, time, this.wanted);
       if (this.time.peek() === undefined) return;
       this.world.value = world;
       this.editsShown = edits;

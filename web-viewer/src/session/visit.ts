@@ -9,7 +9,7 @@ import { call } from "../protocol/call";
 import { History } from "./history";
 import { Inquiry, type Question } from "./inquiry";
 import { awaitingReplay } from "./launch";
-import { Link } from "./link";
+import { Link, type Watch } from "./link";
 import { describe, Live } from "./live";
 import { announce, reportAs } from "./notices";
 import { gaugesOf, Recorder } from "./recorder";
@@ -84,6 +84,7 @@ export class Visit {
     this.stopWatching = effect(() => {
       this.replay.wanted = [this.selected.value ?? "", ...this.recorder.pens.value.map(({ path }) => path)];
       link?.watch(watchFor(present, this.replay.wanted));
+      if (!link) this.fillIn(watchFor(present, this.replay.wanted));
       const time = this.replay.time.peek();
       if (time !== undefined) untracked(() => this.replay.seek(time));
     });
@@ -179,12 +180,20 @@ export class Visit {
     this.live?.link.close();
   }
 
+  /** Of a large plant that has ended, the values that are wanted now may not have come yet. */
+  private fillIn({ selection }: Watch) {
+    if (!selection.paths?.length) return;
+    const request = call("review", { ...this.source, time: this.session.time, selection });
+    request.then(({ frame }) => frame && this.present.apply(frame), reportAs("The values cannot be shown"));
+  }
+
   private note(frame: Frame) {
     const rewinds = this.live?.rewinds.peek();
     const gap = frame.time - this.present.time;
     batch(() => {
       if (rewinds !== undefined && frame.rewinds !== rewinds) this.startOver(frame.time);
-      else if (frame.full && frame.clock?.mode === Clock_Mode.PAUSED && this.live?.running.peek()) this.halt(frame.time);
+      else if (frame.full && frame.clock?.mode === Clock_Mode.PAUSED && this.live?.running.peek())
+        this.halt(frame.time);
       else if (rewinds !== undefined && gap > 2 * (this.live?.speed.peek() ?? 1)) this.recorder.fillGap();
       this.present.apply(frame);
       this.live?.note(frame);

@@ -14,6 +14,7 @@ import {
 } from "#proto/world";
 import { Plant } from "../plant/plant";
 import { figures, isShare, numberOf, showSetting, showValue } from "../plant/quantities";
+import { Arrays } from "./arrays";
 
 // Numbers that change more often than this cannot be read.
 const readingMs = 150;
@@ -27,6 +28,7 @@ export class World {
   readonly frames = signal(0);
   readonly situation = signal(create(SituationSchema));
   readonly running = signal<readonly Action[]>([]);
+  readonly arrays = new Arrays();
   private readonly described: Signal<{ plant: Plant; schematic: Schematic }>;
   private readonly readings = signal(0);
   private readonly values = new Map<string, Value>();
@@ -90,6 +92,7 @@ export class World {
     if (frame.full) for (const known of [this.values, this.parts, this.portStates]) known.clear();
     this.now = frame.time;
     for (const [path, value] of Object.entries(frame.values)) this.values.set(path, value);
+    this.arrays.apply(frame);
     for (const part of frame.parts) {
       this.parts.set(part.path, part);
       for (const port of part.ports) this.portStates.set(port.path, port);

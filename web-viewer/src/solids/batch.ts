@@ -12,12 +12,14 @@ import {
 } from "three";
 import type { Primitive } from "./poser";
 
-const geometries: Record<Primitive, () => BufferGeometry> = {
+const geometries: Record<Primitive, (coarse: boolean) => BufferGeometry> = {
   box: () => new BoxGeometry(),
-  sphere: () => new SphereGeometry(1, 14, 10),
-  cylinder: () => new CylinderGeometry(1, 1, 1, 18),
-  cone: () => new ConeGeometry(1, 1, 18),
+  sphere: (coarse) => (coarse ? new SphereGeometry(1, 7, 5) : new SphereGeometry(1, 14, 10)),
+  cylinder: (coarse) => new CylinderGeometry(1, 1, 1, coarse ? 6 : 18),
+  cone: (coarse) => new ConeGeometry(1, 1, coarse ? 6 : 18),
 };
+
+const channels = [0, 0, 0];
 
 function doubled({ array, itemSize }: InstancedBufferAttribute): InstancedBufferAttribute {
   const more = new Float32Array(2 * array.length);
@@ -33,11 +35,16 @@ export class Batch {
   private count = 0;
   private changed = false;
 
-  constructor(primitive: Primitive, opacity: number) {
+  /** `coarse` shapes have few faces, and no shadow falls on them. */
+  constructor(primitive: Primitive, opacity: number, coarse: boolean) {
     const transparent = opacity < 1;
     const material = new MeshLambertMaterial({ opacity, transparent, depthWrite: !transparent });
-    this.mesh = new InstancedMesh(geometries[primitive](), material, this.colours.count);
-    Object.assign(this.mesh, { frustumCulled: false, castShadow: !transparent, receiveShadow: !transparent });
+    this.mesh = new InstancedMesh(geometries[primitive](coarse), material, this.colours.count);
+    Object.assign(this.mesh, {
+      frustumCulled: false,
+      castShadow: !transparent,
+      receiveShadow: !transparent && !coarse,
+    });
     this.mesh.instanceColor = this.colours;
   }
 
@@ -49,7 +56,7 @@ export class Batch {
       mesh.instanceColor = this.colours = doubled(this.colours);
     }
     this.write(mesh.instanceMatrix, matrix.elements);
-    this.write(this.colours, [colour.r, colour.g, colour.b]);
+    this.write(this.colours, colour.toArray(channels));
     this.owners[this.count++] = owner;
   }
 
@@ -71,10 +78,9 @@ export class Batch {
   }
 
   private write({ array }: InstancedBufferAttribute, numbers: readonly number[]) {
-    let at = this.count * numbers.length;
-    for (const number of numbers) {
-      this.changed ||= array[at] !== Math.fround(number);
-      array[at++] = number;
-    }
+    const start = this.count * numbers.length;
+    for (let index = 0; index < numbers.length && !this.changed; index++)
+      this.changed = array[start + index] !== Math.fround(numbers[index] ?? 0);
+    for (let index = 0; index < numbers.length; index++) array[start + index] = numbers[index] ?? 0;
   }
 }

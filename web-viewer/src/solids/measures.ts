@@ -1,36 +1,30 @@
-// The numbers of a scene, as they follow the world.
+// What the numbers of a scene follow.
 
 import type { Measure, Measure_Term, Scene, Solid } from "#proto/scene";
-import type { World } from "../session/world";
 
-const pathFrom = (part: string, variable: string) => (part ? `${part}.${variable}` : variable);
-
-function valueOf({ source, element }: Measure_Term, part: string, world: World): number {
-  if (source.case === "mode") return Number(world.modes(part).includes(source.value));
-  const path = pathFrom(part, source.value ?? "");
-  const kind = world.value(path)?.kind;
-  return kind?.case === "vector" ? (kind.value.elements[element] ?? NaN) : world.number(path);
+/** Of the variable that a term follows in one part's figure. It is empty for a mode. */
+export function pathOf({ source }: Measure_Term, part: string): string {
+  if (source.case === "path") return source.value;
+  if (source.case !== "variable") return "";
+  return part ? `${part}.${source.value}` : source.value;
 }
 
-/** NaN if it has no value. */
-export function measured(measure: Measure | undefined, part: string, world: World): number {
-  let sum = measure?.constant ?? NaN;
-  for (const term of measure?.terms ?? []) {
-    sum += term.factor * Math.min(Math.max(valueOf(term, part, world), term.low ?? -Infinity), term.high ?? Infinity);
+export const termsOf = (measures: (Measure | undefined)[]) => measures.flatMap((measure) => measure?.terms ?? []);
+
+export const termsOfPoints = ({ points }: Solid) => termsOf(points.flatMap(({ x, y, z }) => [x, y, z]));
+
+export const withInner = (solids: Solid[]): Solid[] => solids.flatMap((solid) => [solid, ...withInner(solid.solids)]);
+
+export const ownTerms = (solid: Solid) => [...termsOfPoints(solid), ...termsOf([solid.amount, ...solid.conditions])];
+
+/** The variables that frames must carry for a scene to move. */
+export function followedIn(scene: Scene | undefined): Set<string> {
+  const paths = new Set<string>();
+  for (const { solids, parts } of scene?.forms ?? []) {
+    const terms = withInner(solids).flatMap(ownTerms);
+    const distinct = new Map(terms.map((term) => [pathOf(term, "."), term]));
+    for (const term of distinct.values()) for (const part of parts) paths.add(pathOf(term, part));
   }
-  return sum;
-}
-
-function termsIn({ points, amount, conditions, solids }: Solid): Measure_Term[] {
-  const measures = [...points.flatMap(({ x, y, z }) => [x, y, z]), amount, ...conditions];
-  return [...measures.flatMap((measure) => measure?.terms ?? []), ...solids.flatMap(termsIn)];
-}
-
-/** The paths that frames must carry for a scene to move. */
-export function followedIn(scene: Scene | undefined): string[] {
-  return (scene?.forms ?? []).flatMap(({ solids, parts }) => {
-    const sources = solids.flatMap(termsIn).map(({ source }) => (source.case === "variable" ? source.value : ""));
-    const names = [...new Set(sources)];
-    return parts.flatMap((part) => names.map((name) => (name ? pathFrom(part, name) : part)));
-  });
+  paths.delete("");
+  return paths;
 }

@@ -1,10 +1,13 @@
-import { Box3, PerspectiveCamera, Vector3 } from "three";
+import { signal } from "@preact/signals";
+import { Box3, MathUtils, PerspectiveCamera, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 /** From the middle of the scene to where one first stands: in front, to the left and above. */
 const vantage = new Vector3(-0.42, -1, 0.72).normalize();
 /** How much of the view the scene first fills. */
 const filled = 0.97;
+/** How long the camera takes to make up most of its way to what it follows. */
+const lagMs = 250;
 const zoomKeys: Record<string, number> = { "+": 1.25, "=": 1.25, "-": 0.8 };
 const arrows: Record<string, [number, number]> = {
   ArrowLeft: [-1, 0],
@@ -19,7 +22,10 @@ export const cornersOf = ({ min, max }: Box3) =>
 /** A camera that circles a point of the floor. */
 export class Orbit {
   readonly camera = new PerspectiveCamera(30);
+  readonly following = signal(false);
   private readonly controls: OrbitControls;
+  /** Until the user has had a say, it takes to following what leaves the view. */
+  private mayFollow = true;
   private home = new Box3();
   private strayed = false;
 
@@ -31,13 +37,18 @@ export class Orbit {
     this.controls = new OrbitControls(this.camera, canvas);
     Object.assign(this.controls, { screenSpacePanning: false, zoomToCursor: true, maxPolarAngle: 1.5 });
     this.controls.addEventListener("start", () => (this.strayed = true));
-    this.controls.addEventListener("change", onChange);
+    this.controls.addEventListener("change", () => {
+      const size = this.home.getSize(new Vector3()).length();
+      if (size > 0) this.camera.near = Math.min(size / 100, this.controls.getDistance() / 10);
+      this.camera.updateProjectionMatrix();
+      onChange();
+    });
   }
 
   resize(aspect: number) {
     this.camera.aspect = aspect;
     this.camera.updateProjectionMatrix();
-    if (!this.strayed) this.fit();
+    if (!this.strayed && !this.following.peek()) this.fit();
   }
 
   /** Shows all of a box, or of the last one. */
@@ -45,9 +56,10 @@ export class Orbit {
     const { camera, controls } = this;
     this.home = home;
     this.strayed = false;
+    if (this.following.peek()) this.setFollowing(false);
     if (home.isEmpty()) return;
     const size = home.getSize(new Vector3()).length();
-    Object.assign(controls, { minDistance: size / 30, maxDistance: size * 12 });
+    Object.assign(controls, { minDistance: size / 200, maxDistance: size * 12 });
     Object.assign(camera, { near: size / 100, far: size * 40 }).updateProjectionMatrix();
     home.getCenter(controls.target);
     let distance = 2 * size;
@@ -65,6 +77,39 @@ export class Orbit {
     camera.position.copy(controls.target).addScaledVector(vantage, distance);
     controls.update();
     this.onChange();
+  }
+
+  get target(): Vector3 {
+    return this.controls.target;
+  }
+
+  setFollowing(following: boolean) {
+    this.following.value = following;
+    this.mayFollow = false;
+    this.strayed = !following && this.strayed;
+    this.onChange();
+  }
+
+  /**
+   * If it is following, goes some way to showing a ball, as far as the user has not chosen how near to be. Tells whether
+   * there is further to go.
+   */
+  keepUpWith(centre: Vector3, radius: number, elapsedMs: number): boolean {
+    const { camera, controls } = this;
+    if (this.mayFollow && !this.strayed && !this.sees(centre)) this.setFollowing(true);
+    if (!this.following.peek()) return false;
+    const offset = camera.position.clone().sub(controls.target);
+    const slope = Math.tan(MathUtils.degToRad(camera.fov / 2)) * Math.min(camera.aspect, 1);
+    const wanted = MathUtils.clamp(radius / slope, controls.minDistance, controls.maxDistance);
+    const [now, distance] = [offset.length(), this.strayed ? offset.length() : wanted];
+    if (controls.target.distanceTo(centre) + Math.abs(distance - now) / 10 < now / 2000) return false;
+    const share = 1 - Math.exp(-elapsedMs / lagMs);
+    // What is fast must not get out of sight.
+    const gap = controls.target.distanceTo(centre);
+    controls.target.lerp(centre, Math.max(share, 1 - (0.6 * now * slope) / gap));
+    camera.position.copy(controls.target).add(offset.setLength(now * (distance / now) ** share));
+    controls.update();
+    return true;
   }
 
   zoom(factor: number) {
@@ -88,5 +133,11 @@ export class Orbit {
 
   dispose() {
     this.controls.dispose();
+  }
+
+  private sees(point: Vector3): boolean {
+    this.camera.updateMatrixWorld();
+    const { x, y, z } = point.clone().project(this.camera);
+    return Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) < 1;
   }
 }

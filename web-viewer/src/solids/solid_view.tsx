@@ -1,4 +1,5 @@
 import { effect } from "@preact/signals";
+import { LocateFixed } from "lucide-preact";
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { capital } from "../plant/words";
@@ -43,6 +44,21 @@ function Advice({ hovered }: { hovered: string }) {
   );
 }
 
+function FollowButton({ theatre: { orbit, hasMovers } }: { theatre: Theatre }) {
+  if (!hasMovers.value) return null;
+  const following = orbit.following.value;
+  return (
+    <button
+      class="follow"
+      aria-pressed={following}
+      title="Keep the selected part in view, or else all that moves"
+      onClick={() => orbit.setFollowing(!following)}
+    >
+      <LocateFixed /> Follow
+    </button>
+  );
+}
+
 interface Props {
   lens: RefObject<Lens>;
   onFailure: (error: unknown) => void;
@@ -71,9 +87,9 @@ export function SolidView({ lens, onFailure }: Props) {
   useLayoutEffect(
     () =>
       effect(() => {
-        const { world, selected } = visit;
+        const { world, selected, replay, live } = visit;
         void [world.frames.value, world.schematic];
-        theatre?.show(world, selected.value);
+        theatre?.show(world, selected.value, visit.isNow ? !!live?.running.value : replay.playing.value);
       }),
     [visit, theatre],
   );
@@ -102,6 +118,7 @@ export function SolidView({ lens, onFailure }: Props) {
         onKeyDown={(event) => !event.ctrlKey && !event.metaKey && theatre?.orbit.press(event) && event.preventDefault()}
       />
       {theatre && <Captions theatre={theatre} />}
+      {theatre && <FollowButton theatre={theatre} />}
       <Advice hovered={hovered} />
     </div>
   );

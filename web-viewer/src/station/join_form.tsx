@@ -14,7 +14,8 @@ export function JoinForm({ session, place, onSeated }: { session: Session; place
   const [plant, setPlant] = useState<Plant>();
   const [failure, setFailure] = useState<unknown>();
   useEffect(
-    () => void call("describe", { sessionId: session.id }).then((all) => setPlant(new Plant(all)), setFailure),
+    () =>
+      void call("describe", { sessionId: session.id, brief: true }).then((all) => setPlant(new Plant(all)), setFailure),
     [],
   );
   if (!plant) return <Interlude heading="Opening the session" failure={failure} />;

@@ -15,7 +15,7 @@ from isqs import v1
 from isqs._connection import Error, Reply
 from isqs._presence import Presence
 from isqs._trace import Trace
-from isqs._values import Argument, Reading, as_list, flattened, from_message, to_message
+from isqs._values import Argument, Floats, Reading, as_list, flattened, from_message, to_message
 from isqs._watch import Watch
 
 if TYPE_CHECKING:
@@ -182,6 +182,12 @@ class Session:
         """All at one instant, with their units."""
         return list(self.act(v1.ActRequest(sensory=v1.SensoryAction(expressions=flattened(expressions)))).readings)
 
+    def array(self, name: str) -> Floats:
+        """One variable of all present parts of a type, such as `Boid.position`, with a row for each part."""
+        with self.watch(arrays=[name]) as watch:
+            next(watch)
+            return watch.arrays[name]
+
     def ask(self, question: str | v1.CognitiveAction) -> v1.Answer:
         """Any question, as it is typed at the shell or as a message. The answer's `text` is in English."""
         action = v1.CognitiveAction(question=question) if isinstance(question, str) else question
@@ -195,13 +201,14 @@ class Session:
     def watch(
         self,
         *paths: str | Sequence[str],
+        arrays: Sequence[str] = (),
         conditions: Sequence[str] = (),
         frame_rate: float | None = None,
         after_frame: int = 0,
     ) -> Watch:
-        """Frames of those variables and parts, or of everything."""
+        """Frames of those variables, parts and arrays, or else of everything."""
         request = v1.WatchRequest(
-            selection=v1.Selection(paths=flattened(paths)),
+            selection=v1.Selection(paths=flattened(paths), arrays=as_list(arrays)),
             conditions=[v1.Condition(expression=condition) for condition in as_list(conditions)],
             frame_rate=frame_rate,
             after_frame=after_frame,
@@ -221,8 +228,9 @@ class Session:
 
     # Time. An advance also ends when the exercise finishes.
 
-    def advance(self, duration: float) -> v1.Frame:
-        return self._advance(v1.AdvanceRequest(duration=duration)).frame
+    def advance(self, duration: float, *, values: bool = True) -> v1.Frame:
+        """The frame has every value, unless `values` is false. For a crowd, that saves much time."""
+        return self._advance(v1.AdvanceRequest(duration=duration, selection=None if values else _NO_VALUES)).frame
 
     def advance_until(self, condition: str, within: float) -> float | None:
         """The first time at which the condition holds, where time then stands; None if `within` passes first."""

@@ -47,6 +47,12 @@ def from_message(value: v1.Value) -> Reading:
     return value.name if value.HasField("name") else None
 
 
+def from_array(array: v1.Array) -> Floats:
+    """A row for each part: one number, or a vector's elements."""
+    numbers = np.frombuffer(array.doubles, dtype="<f8").astype(np.float64)
+    return numbers.reshape(-1, array.size) if array.size else numbers
+
+
 def to_setting(value: Argument) -> str:
     """As `--set` takes it. A string goes as it is, so that it can carry a unit."""
     if isinstance(value, str):

@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from isqs import v1
 from isqs._connection import Connection, Error, Stream
 from isqs._trace import read_events
-from isqs._values import Reading, from_message
+from isqs._values import Floats, Reading, from_array, from_message
 
 
 class Watch(Iterator[v1.Frame]):
     """Gives frames until the session ends or `close` is called. `values` is their sum, by path, as of `time`.
+
+    `arrays` has those that were asked for, and `rows` the path of the part in each of their rows.
 
     It goes on after a broken connection or a restart of the server, and the next frame has the events that it missed.
     """
@@ -21,6 +23,8 @@ class Watch(Iterator[v1.Frame]):
         # To drop the watcher would be to leave the session, and to drop its client might stop the server.
         self._watcher = watcher
         self.values: dict[str, Reading] = {}
+        self.arrays: dict[str, Floats] = {}
+        self.rows: dict[str, list[str]] = {}
         self.time = 0.0
         self.last_frame = request.after_frame
         self._connection, self._request, self._role = connection, request, role
@@ -45,6 +49,10 @@ class Watch(Iterator[v1.Frame]):
             self.values[path] = from_message(value)
             if self.values[path] is None:
                 del self.values[path]
+        for name, array in frame.arrays.items():
+            self.arrays[name] = from_array(array)
+            if array.new_rows:
+                self.rows[name] = list(array.parts)
         self.time, self.last_frame = frame.time, frame.number
         return frame
 
