@@ -33,13 +33,12 @@ constexpr double kMaxSpeed = 6;
 constexpr double kMaxAcceleration = 12;
 constexpr double kResponse = 0.5;
 constexpr double kForesight = 1.5;
-constexpr double kSight = 3;
+constexpr double kSight = 4;
 constexpr double kCruisingSpeed = 4;
-constexpr double kSpace = 1.5;
-constexpr double kAlignment = 1.5;
-constexpr double kCohesion = 0.5;
-constexpr double kTower = 2.5 + 3 * kRadius;
-constexpr Vec kRoost{0, 0, 5.5};
+constexpr double kSpace = 2;
+constexpr double kAlignment = 3;
+constexpr double kCohesion = 1;
+constexpr double kTower = 1.5 + 3 * kRadius;
 
 struct Boid {
   Vec position;
@@ -50,8 +49,8 @@ struct Boid {
 class Flock {
  public:
   explicit Flock(int count)
-      : side_(std::sqrt(1.5 * count)),
-        extent_(side_ + 30),
+      : side_(std::sqrt(1.2 * count)),
+        extent_(side_ + 45),
         width_(static_cast<int>(2 * extent_ / kSight) + 1),
         boids_(count),
         order_(count),
@@ -59,7 +58,7 @@ class Flock {
     std::mt19937_64 random(1);
     const auto draw = [&] { return std::generate_canonical<double, 53>(random); };
     for (Boid& boid : boids_) {
-      boid.position = {-4 - side_ * draw(), side_ * (draw() - 0.5), 3.5 + 4 * draw()};
+      boid.position = {-30 - side_ * draw(), side_ * (draw() - 0.5), 3.5 + 4 * draw()};
       boid.velocity = 4 * unit({draw() - 0.5, draw() - 0.5, 0.2 * (draw() - 0.5)});
     }
   }
@@ -82,7 +81,7 @@ class Flock {
   double seen() const { return seen_ / static_cast<double>(boids_.size()); }
 
  private:
-  static constexpr int kLayers = 3;
+  static constexpr int kLayers = 2;
 
   int column(double along) const { return std::clamp(static_cast<int>((along + extent_) / kSight), 0, width_ - 1); }
   static int layer(double z) { return std::clamp(static_cast<int>((z - 2) / kSight), 0, kLayers - 1); }
@@ -112,8 +111,8 @@ class Flock {
     const Vec velocity = level(boid.velocity);
     const Vec travel = kForesight * velocity;
     const Vec centre = -1 * level(boid.position);
-    const double ahead = dot(travel, centre);
-    if (ahead <= 0 || norm(centre - std::min(ahead / dot(travel, travel), 1.0) * travel) >= kTower) return {};
+    const double share = std::clamp(dot(travel, centre) / (dot(travel, travel) + 1e-12), 0.0, 1.0);
+    if (norm(centre - share * travel) >= kTower) return {};
     const Vec axis = unit(centre);
     const Vec aside = unit(velocity) - dot(unit(velocity), axis) * axis + 1e-6 * Vec{-axis.y, axis.x, 0};
     const double clear = dot(centre, centre) - kTower * kTower;
@@ -121,12 +120,16 @@ class Flock {
     return 1 / kTick * (norm(velocity) * edge - velocity);
   }
 
-  Vec contain(const Boid& boid) const {
-    const Vec soon = boid.position + kForesight * boid.velocity;
+  Vec way_in(Vec point) const {
     const double most = extent_ - 2 * kRadius;
-    const Vec inside{std::clamp(soon.x, -most, most), std::clamp(soon.y, -most, most),
-                     std::clamp(soon.z, 2 + 2 * kRadius, 9 - 2 * kRadius)};
-    return 1 / (kForesight * kTick) * (inside - soon);
+    return Vec{std::clamp(point.x, -most, most), std::clamp(point.y, -most, most),
+               std::clamp(point.z, 2 + 2 * kRadius, 9 - 2 * kRadius)} -
+           point;
+  }
+
+  Vec contain(const Boid& boid) const {
+    return 1 / kTick *
+           (1 / kForesight * way_in(boid.position + kForesight * boid.velocity) + 1 / kTick * way_in(boid.position));
   }
 
   void steer(Boid& boid) {
@@ -145,15 +148,17 @@ class Flock {
     });
     seen_ += mates;
     constexpr double kGain = 1 / (kResponse * kResponse);
-    const Vec first = avoid_tower(boid) + contain(boid);
-    const Vec second = kGain * apart;
-    Vec third = kAlignment * attain(boid, 1 / mates * velocities) +
-                kCohesion * kGain * (1 / mates * positions - boid.position) +
-                attain(boid, kCruisingSpeed * unit(boid.velocity));
-    if (norm(kRoost - boid.position) > side_ + 8)
-      third = third + 0.25 * attain(boid, kMaxSpeed * unit(kRoost - boid.position));
-    boid.steering = limited(first, kMaxAcceleration) + limited(second, kMaxAcceleration - norm(first)) +
-                    limited(third, kMaxAcceleration - norm(first) - norm(second));
+    Vec flocking = kAlignment * attain(boid, 1 / mates * velocities) +
+                   kCohesion * kGain * (1 / mates * positions - boid.position) +
+                   attain(boid, kCruisingSpeed * unit(boid.velocity));
+    const Vec home = Vec{-side_ / 2 - 30, 0, 5.5} - boid.position;
+    if (norm(home) > side_ / 2) flocking = flocking + 0.15 * attain(boid, kMaxSpeed * unit(home));
+    boid.steering = {};
+    double left = kMaxAcceleration;
+    for (const Vec request : {contain(boid), avoid_tower(boid), kGain * apart, flocking}) {
+      boid.steering = boid.steering + limited(request, left);
+      left -= norm(request);
+    }
   }
 
   double side_;

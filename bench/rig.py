@@ -95,12 +95,30 @@ class Rig:
         _, megabytes, (seconds, *lines) = self._execute([str(self._peer), plant.kind, str(plant.size), method])
         return Run(float(seconds), megabytes, [[float(word) for word in line.split()] for line in lines], {})
 
+    def flock(self, count: int, seconds: float) -> Run:
+        """The bundled scenario, as a whole process. Its row is the polarisation and the mean number in sight."""
+        in_sight = "sum(flockmates(boid[i]) for i in 1..100) / 100"
+        options = ["--set", f"count={count}", "--until", str(seconds), "--vars", f"polarisation,{in_sight}"]
+        used, megabytes, lines = self._execute([str(self.binary), "run", "flock", *options])
+        return Run(used, megabytes, [[float(cell) for cell in lines[-1].split(",")[1:]]], {})
+
+    def flock_peer(self, count: int, seconds: float) -> Run:
+        _, megabytes, (used, row) = self._execute([str(self._flock_peer), str(count), str(seconds)])
+        return Run(float(used), megabytes, [[float(word) for word in row.split()]], {})
+
     @cached_property
     def _peer(self) -> Path:
-        program = self.folder / "peer"
-        flags = ["-std=c++20", "-O3", "-march=native", "-fno-math-errno", "-I/usr/include/suitesparse"]
         libraries = [f"-lsundials_{name}" for name in ("ida", "arkode", "sunlinsolklu", "nvecserial")]
-        self._execute(["g++", *flags, str(HERE / "peer.cpp"), *libraries, "-lklu", "-o", str(program)])
+        return self._compile("peer", "-I/usr/include/suitesparse", *libraries, "-lklu")
+
+    @cached_property
+    def _flock_peer(self) -> Path:
+        return self._compile("flock_peer")
+
+    def _compile(self, name: str, *more: str) -> Path:
+        program = self.folder / name
+        flags = ["-std=c++20", "-O3", "-march=native", "-fno-math-errno"]
+        self._execute(["g++", *flags, str(HERE / f"{name}.cpp"), *more, "-o", str(program)])
         return program
 
     def _execute(self, command: Sequence[str], text: str = "") -> tuple[float, float, list[str]]:

@@ -168,6 +168,18 @@ def plans(rig: Rig) -> Iterator[Figure]:
         yield Figure(f"how to, in {name}", run.seconds, "s", "to be under a second")
 
 
+def flock(rig: Rig) -> Iterator[Figure]:
+    seconds = 20
+    small, large, peer = rig.best(
+        partial(rig.flock, 1000, seconds), partial(rig.flock, 10_000, seconds), partial(rig.flock_peer, 10_000, seconds)
+    )
+    yield ratio("flock of 10,000, over the peer's", large.seconds, peer.seconds, 3)
+    yield ratio("flock of 10,000, over 1,000", large.seconds, small.seconds, 12)
+    others = f"the peer's is {peer.rows[0][1]:.0f}, and that of 1,000 is {small.rows[0][1]:.0f}"
+    yield Figure("birds that one sees at the end", large.rows[0][1], note=others)
+    yield Figure("its memory", large.megabytes, "MB")
+
+
 def agents(rig: Rig) -> Iterator[Figure]:
     """Waiting shows what the interface costs. Random moves are mostly solving, so their ratios follow the cores."""
     seconds = rig.agents()
@@ -214,6 +226,7 @@ SCENES: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "caches": caches,
     "forks": forks,
     "plans": plans,
+    "flock": flock,
     "agents": agents,
     "load": load,
     "long-run": long_run,

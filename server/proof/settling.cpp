@@ -8,6 +8,7 @@
 #include "proof/modes.hpp"
 #include "proof/tasks.hpp"
 #include "world/choices.hpp"
+#include "world/text_order.hpp"
 
 namespace isqs::proof {
 namespace {
@@ -241,7 +242,7 @@ class Settling {
     }
     std::ranges::stable_sort(blocks, {}, [this](const BlockRun& block) {
       const Location location = block.site.member().location;
-      return std::tuple(std::string_view(location.file->name), location.offset, age(block.site.entity),
+      return std::tuple(text_order(*automaton_.world().program, location), age(block.site.entity),
                         block.site.item->locals);
     });
     return blocks;

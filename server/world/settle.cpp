@@ -18,6 +18,7 @@
 #include "world/rests.hpp"
 #include "world/slides.hpp"
 #include "world/surges.hpp"
+#include "world/text_order.hpp"
 #include "world/unison/chorus.hpp"
 
 namespace isqs {
@@ -37,6 +38,7 @@ struct BlockRun {
   const Layout::Item* item = nullptr;
   std::shared_ptr<const Layout> layout;
   Frame frame;
+  std::pair<std::ptrdiff_t, int> in_text;
   std::size_t turn = 0;  ///< Orders the runs of one `on` block.
   Cohort cohort;         ///< Empty unless it stands for the runs of many parts.
 };
@@ -234,8 +236,13 @@ class Settling {
 
   BlockRun block_of(int reader) const {
     const int entity = world_.readers[reader].entity;
-    return {reader,           occasion_of(world_, reader),    entity,
-            &item_of(reader), world_.entities[entity].layout, frame_of(world_, entity, item_of(reader))};
+    return {reader,
+            occasion_of(world_, reader),
+            entity,
+            &item_of(reader),
+            world_.entities[entity].layout,
+            frame_of(world_, entity, item_of(reader)),
+            text_order(*world_.program, item_of(reader).member->location)};
   }
 
   void pick_block(int reader, std::vector<BlockRun>& blocks) {
@@ -305,9 +312,7 @@ class Settling {
 
   void run_blocks(std::vector<BlockRun>& blocks) {
     std::ranges::sort(blocks, {}, [this](const BlockRun& block) {
-      const Location location = block.item->member->location;
-      return std::tuple(std::string_view(location.file->name), location.offset, world_.entities[block.entity].reference,
-                        block.item->locals, block.turn);
+      return std::tuple(block.in_text, world_.entities[block.entity].reference, block.item->locals, block.turn);
     });
     for (auto first = blocks.begin(); first != blocks.end();) {
       const Member* member = first->item->member;

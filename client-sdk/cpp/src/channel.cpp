@@ -93,12 +93,15 @@ Error Connection::error(const grpc::Status& status, const grpc::ClientContext& c
   // gRPC itself refuses a message that is far too large.
   if (status.error_code() == grpc::RESOURCE_EXHAUSTED)
     return make_error(status.error_code(), "LIMIT_EXCEEDED", message);
+  // So a proxy ends a call whose server has died.
+  const bool was_cut_off = message.starts_with("Stream removed") || message.find("RST_STREAM") != std::string::npos;
   std::string advice;
   if (message.starts_with("failed to connect") && message.find("refused") == std::string::npos) {
     advice = tls ? ". It must have TLS, and a certificate for that name from an authority that this client trusts"
                  : ". If it has TLS, this client needs it too";
   }
-  return make_error(status.error_code(), "", "no answer from the server at " + address + ": " + message + advice);
+  return make_error(was_cut_off ? grpc::UNAVAILABLE : status.error_code(), "",
+                    "no answer from the server at " + address + ": " + message + advice);
 }
 
 }  // namespace isqs::client
