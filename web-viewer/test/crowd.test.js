@@ -8,6 +8,14 @@ import { assertNear, suite } from "./suite.js";
 const parade = fileURLToPath(new URL("parade.isq", import.meta.url));
 const small = { viewport: { width: 1000, height: 560 } };
 
+const shuttle = `scenario Shuttle {
+  discrete x = 0 m
+  every 0.25 s { x := 3 m - x }
+  ball: Ball(place = [x, 0 m, 0 m])
+  solids { box [-8, -8, -0.1], [8, 8, 0]; sphere [x, 6 m, 0 m] radius 50 cm }
+}
+part Ball { input place: m[3] = 0; solids { caption place } }`;
+
 const pass = (bench, sessionId, duration) =>
   bench.call("Advance", { sessionId, duration, selection: { eventsOnly: true } });
 
@@ -52,7 +60,30 @@ suite("crowd", {
     assertNear((await placeOf(watcher, path)).x, view.x, 2);
 
     await watcher.press("Schematic");
-    await watcher.sees("400 × marcher");
+    await watcher.part("marcher[1]").waitFor();
+    assert.equal(await page.locator('.schematic [data-part^="marcher"]').count(), 1);
+  },
+
+  async "what jumps between two places is seen on its way"(bench) {
+    const file = { name: "shuttle.isq", mimeType: "text/plain", buffer: Buffer.from(shuttle) };
+    const watcher = await Person.upload(bench, file, small);
+    await watcher.page.getByRole("button", { name: "Follow", pressed: true }).waitFor();
+    await watcher.press("Show the whole plant");
+    await watcher.page.getByRole("button", { name: "Follow", pressed: false }).waitFor();
+    await watcher.page.evaluate(() => new Promise((drawn) => requestAnimationFrame(drawn)));
+    const first = await placeOf(watcher, "ball");
+    await pass(bench, watcher.session, 0.25);
+    const second = await placeOf(watcher, "ball", first);
+    await watcher.press("Run");
+    await watcher.page.waitForFunction(
+      ([left, right]) => {
+        const { x, width } = document.querySelector('[data-part="ball"]').getBoundingClientRect();
+        return x + width / 2 > left + 3 && x + width / 2 < right - 3;
+      },
+      [first.x, second.x],
+    );
+    await watcher.press("Freeze");
+    await watcher.page.locator(`[style="${first.style}"], [style="${second.style}"]`).waitFor();
   },
 
   async "the camera goes after a crowd that leaves the view"(bench) {

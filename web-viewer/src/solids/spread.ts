@@ -5,10 +5,10 @@ export class Spread {
   count = 0;
   private readonly sum = new Vector3();
   private squares = 0;
-  private largest = 0;
+  private sizes = 0;
 
   clear() {
-    this.sum.setScalar((this.count = this.squares = this.largest = 0));
+    this.sum.setScalar((this.count = this.squares = this.sizes = 0));
   }
 
   add(matrix: Matrix4) {
@@ -19,7 +19,7 @@ export class Spread {
     this.count++;
     this.sum.set(this.sum.x + x, this.sum.y + y, this.sum.z + z);
     this.squares += x * x + y * y + z * z;
-    this.largest = Math.max(this.largest, matrix.getMaxScaleOnAxis());
+    this.sizes += matrix.getMaxScaleOnAxis();
   }
 
   get centre(): Vector3 {
@@ -28,6 +28,6 @@ export class Spread {
 
   /** Of a ball that holds them, if they lie evenly along a line or are more compact than that. */
   get radius(): number {
-    return Math.sqrt(3 * Math.max(this.squares / this.count - this.centre.lengthSq(), 0)) + this.largest;
+    return Math.sqrt(3 * Math.max(this.squares / this.count - this.centre.lengthSq(), 0)) + this.sizes / this.count;
   }
 }

@@ -148,7 +148,8 @@ export class Theatre {
     }
     const { posers } = this.cast;
     for (const { troupe } of posers) troupe.gather(now, passing && !calm.matches, leap * this.extent);
-    if (this.extent === 0) this.frame(world, posers);
+    // Until the first frame has come, nothing that moves has a place.
+    if (this.extent === 0 && world.frames.peek() > 0) this.frame(world, posers);
     return posers;
   }
 
@@ -212,8 +213,7 @@ export class Theatre {
         if (!owner) floor.copy(bounds);
       };
     for (const { troupe } of posers) new Poser(troupe, { brush, caption: () => undefined }).pose(world);
-    // Until the first frame has come, nothing that moves has a place.
-    if (floor.isEmpty() && (all.isEmpty() || world.frames.peek() === 0)) return;
+    if (all.isEmpty()) return;
     const home = floor.isEmpty() ? all : floor;
     const [middle, size] = [home.getCenter(new Vector3()), home.getSize(new Vector3()).length()];
     this.extent = size;
