@@ -140,6 +140,18 @@ def drives(plant: Plant, seconds: float, rig: Rig) -> Iterator[Figure]:
     yield Figure("energy unaccounted for", abs(1 - spent / delivered), limit=LARGEST_ERROR)
 
 
+def worm(rig: Rig) -> Iterator[Figure]:
+    """The error is that of the nose's and the tail's places and speeds, all along the way."""
+    signals = ",".join(f"worm[1].{end}.{value}[1]" for end in ("nose", "tail") for value in ("position", "velocity"))
+    crawl = partial(rig.run, Plant("worms", 1), "--until", "60", "--every", "0.1", "--vars", signals, "--tolerance")
+    reference = crawl("1e-8")
+    tolerances = ("1e-3", "1e-6")
+    for tolerance, run in zip(tolerances, rig.best(*(partial(crawl, tolerance) for tolerance in tolerances))):
+        steps = f"{run.stats['steps']} steps and {run.stats['rejected_steps']} rejected"
+        yield Figure(f"times real time, at a tolerance of {tolerance}", 60 / run.seconds, "x", steps)
+        yield Figure("its error", error(run, reference), note="against 1e-8", limit=10 * float(tolerance))
+
+
 def caches(rig: Rig) -> Iterator[Figure]:
     """The most that keeping plans, or keeping kernels between processes, could save on an edit."""
     settings = [f"tap[{i}].opening := {opening}" for i in some_lines(LADDER) for opening in (0.5, 0.6, 0.7, 1)]
@@ -219,6 +231,7 @@ SCENES: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "grid": partial(race, GRID),
     "drives": partial(drives, Plant("drives", 40), 10),
     "many-drives": partial(drives, Plant("drives", 400), 0.6),
+    "worm": worm,
     "growth": growth,
     "small-island": small_island,
     "additions": additions,
