@@ -16,6 +16,15 @@ const shuttle = `scenario Shuttle {
 }
 part Ball { input place: m[3] = 0; solids { caption place } }`;
 
+const kennel = `part Dog { discrete sitting = false }
+scenario Kennel {
+  rex: Dog
+  input bowl: m[3] = 0
+  action sit() { agent Dog; actor.sitting := true }
+}`;
+
+const fileOf = (text) => ({ name: "model.isq", mimeType: "text/plain", buffer: Buffer.from(text) });
+
 const pass = (bench, sessionId, duration) =>
   bench.call("Advance", { sessionId, duration, selection: { eventsOnly: true } });
 
@@ -48,7 +57,7 @@ suite("crowd", {
     const there = await placeOf(watcher, path);
     assert.ok(Math.hypot(there.x - view.x, there.y - view.y) < 30, "it is the one under the pointer");
     const position = page.locator(`[data-variable="${path}.position"]`);
-    await position.getByText(new RegExp(`^${await bench.read(id, `${path}.position[1]`)} m,`)).waitFor();
+    await position.getByText(new RegExp(`^${await bench.read(id, `${path}.position[1]`)}\\sm,`)).waitFor();
     await position.getByRole("button", { name: /^Why/ }).click();
     await watcher.sees(/another period of/);
 
@@ -56,7 +65,7 @@ suite("crowd", {
     await placeOf(watcher, path, there);
     await pass(bench, id, 40);
     await watcher.tab("Parts");
-    await position.getByText(new RegExp(`^${await bench.read(id, `${path}.position[1]`)} m,`)).waitFor();
+    await position.getByText(new RegExp(`^${await bench.read(id, `${path}.position[1]`)}\\sm,`)).waitFor();
     assertNear((await placeOf(watcher, path)).x, view.x, 2);
 
     await watcher.press("Schematic");
@@ -65,8 +74,7 @@ suite("crowd", {
   },
 
   async "what jumps between two places is seen on its way"(bench) {
-    const file = { name: "shuttle.isq", mimeType: "text/plain", buffer: Buffer.from(shuttle) };
-    const watcher = await Person.upload(bench, file, small);
+    const watcher = await Person.upload(bench, fileOf(shuttle), small);
     await watcher.page.getByRole("button", { name: "Follow", pressed: true }).waitFor();
     await watcher.press("Show the whole plant");
     await watcher.page.getByRole("button", { name: "Follow", pressed: false }).waitFor();
@@ -86,11 +94,26 @@ suite("crowd", {
     await watcher.page.locator(`[style="${first.style}"], [style="${second.style}"]`).waitFor();
   },
 
+  async "one with no body has the only creature act, and types a place"(bench) {
+    const keeper = await Person.upload(bench, fileOf(kennel));
+    await keeper.tab("Task");
+    await keeper.press("Sit");
+    await bench.until(keeper.session, "rex.sitting");
+    await keeper.page.getByRole("textbox", { name: /bowl/i }).fill("2, -1, 30 cm");
+    await keeper.press("Set");
+    await bench.until(keeper.session, "norm(bowl - [2 m, -1 m, 0.3 m]) < 1 mm");
+  },
+
   async "the camera goes after a crowd that leaves the view"(bench) {
     const watcher = await Person.upload(bench, parade, { ...small, reducedMotion: "reduce" });
     await watcher.page.getByRole("button", { name: "Follow", pressed: false }).waitFor();
     await pass(bench, watcher.session, 60);
     await watcher.page.getByRole("button", { name: "Follow", pressed: true }).waitFor();
-    await watcher.part("flag").waitFor();
+    const now = await placeOf(watcher, "flag");
+
+    await watcher.press("Show the whole plant");
+    await watcher.part("flag").waitFor({ state: "detached" });
+    await watcher.page.locator(".scrubber").getByRole("slider").fill("0");
+    assert.ok((await placeOf(watcher, "flag")).style !== now.style, "in the past it is on the floor");
   },
 });

@@ -1,6 +1,16 @@
 import { useRef, useState } from "preact/hooks";
 import { Type_Kind, type Variable } from "#proto/world";
-import { figures, isScalar, isShare, showNumber, textLiteral, toShown, toSi, unitSymbol } from "../plant/quantities";
+import {
+  figures,
+  isScalar,
+  isShare,
+  showNumber,
+  textLiteral,
+  toShown,
+  toSi,
+  unitSymbol,
+  vectorLiteral,
+} from "../plant/quantities";
 import { capital, title } from "../plant/words";
 import { Grip, rangeOf, setting, type Range } from "../session/control";
 import { useVisit } from "../station/context";
@@ -102,7 +112,7 @@ function Entry({ variable }: Props) {
     visit.perform(
       numeric
         ? setting(variable, toSi(Number(text), type))
-        : `${path} := ${type?.kind === Type_Kind.TEXT ? textLiteral(text) : text}`,
+        : `${path} := ${type?.kind === Type_Kind.TEXT ? textLiteral(text) : type?.size ? vectorLiteral(text, type) : text}`,
     );
     form.reset();
   });
@@ -114,6 +124,7 @@ function Entry({ variable }: Props) {
         aria-label={useName(variable)}
         required
         placeholder={now}
+        data-vector={Boolean(type?.size)}
         disabled={!visit.isNow}
         {...(numeric ? { type: "number", step: "any" } : {})}
       />

@@ -1,6 +1,7 @@
 // Values and times as people read them, and as the language writes them.
 
 import { Type_Kind, type Type, type Value, type Variable } from "#proto/world";
+import { splitOutside } from "./words";
 
 export const toShown = (si: number, type?: Type) => (si - (type?.unit?.offset ?? 0)) / (type?.unit?.factor || 1);
 export const toSi = (shown: number, type?: Type) => shown * (type?.unit?.factor || 1) + (type?.unit?.offset ?? 0);
@@ -42,7 +43,7 @@ export function showValue(value: Value | undefined, type?: Type): string {
     case "name":
       return value.kind.value;
     case "vector":
-      return value.kind.value.elements.map((element) => showNumber(element, type)).join(", ");
+      return value.kind.value.elements.map((element) => showNumber(element, type).replace(" ", "\u00a0")).join(", ");
     default:
       return "–";
   }
@@ -87,4 +88,11 @@ export function clockTime(seconds: number): string {
 export function span(seconds: number): string {
   if (seconds >= 3600) return `${figures(seconds / 3600)} h`;
   return seconds >= 60 ? `${figures(seconds / 60)} min` : `${figures(seconds)} s`;
+}
+
+/** `1, 2, 30 cm` as a vector, in which bare numbers have the type's unit. Anything else is left as it is. */
+export function vectorLiteral(text: string, type?: Type): string {
+  const elements = splitOutside(text.replaceAll("−", "-"), ",");
+  const written = (one: string) => (Number.isFinite(Number(one)) ? literal(toSi(Number(one), type), type) : one);
+  return elements.length > 1 ? `[${elements.map(written).join(", ")}]` : text;
 }

@@ -1,6 +1,5 @@
 import { Matrix4, Quaternion, Vector3 } from "three";
 import { Solid_Kind, type Measure, type Solid, type Solid_Triple } from "#proto/scene";
-import type { World } from "../session/world";
 import { termsOfPoints } from "./measures";
 import type { Troupe } from "./troupe";
 
@@ -82,15 +81,14 @@ export class Poser {
     this.step = this.all(troupe.form.solids, { matrix: new Matrix4(), travels: false });
   }
 
-  pose(world: World) {
-    this.elapsed = world.time - this.time;
-    this.time = world.time;
-    this.troupe.form.parts.forEach((part, figure) => {
-      if (part && !world.isPresent(part)) return;
+  pose(time: number) {
+    this.elapsed = time - this.time;
+    this.time = time;
+    for (const figure of this.troupe.figures) {
       this.figure = figure;
-      this.look.owner = part;
+      this.look.owner = this.troupe.form.parts[figure] ?? "";
       this.step();
-    });
+    }
   }
 
   /** What it gives is NaN if the measure has no value. */

@@ -158,7 +158,7 @@ export class Theatre {
     if (!this.shown) return false;
     const { world, selected } = this.shown;
     for (const gathered of [this.named, this.movers, this.chosen]) gathered.clear();
-    for (const poser of posers) poser.pose(world);
+    for (const poser of posers) poser.pose(world.time);
     if (selected && this.chosen.count > 0 && !this.named.has(selected))
       this.named.set(selected, this.chosen.centre.addScaledVector(up, Math.min(this.chosen.radius, this.extent / 20)));
     this.hasMovers.value = this.movers.count > 0;
@@ -212,7 +212,7 @@ export class Theatre {
         all.union(bounds);
         if (!owner) floor.copy(bounds);
       };
-    for (const { troupe } of posers) new Poser(troupe, { brush, caption: () => undefined }).pose(world);
+    for (const { troupe } of posers) new Poser(troupe, { brush, caption: () => undefined }).pose(world.time);
     if (all.isEmpty()) return;
     const home = floor.isEmpty() ? all : floor;
     const [middle, size] = [home.getCenter(new Vector3()), home.getSize(new Vector3()).length()];

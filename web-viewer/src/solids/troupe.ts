@@ -30,6 +30,8 @@ export class Troupe {
   /** Figure after figure, with `width` numbers each. */
   readonly shown: Float64Array;
   readonly width: number;
+  /** Those whose parts are present. */
+  figures: number[] = [];
   private readonly channels: Channel[] = [];
   private readonly places = new Map<string, number>();
   private readonly from: Float64Array;
@@ -61,6 +63,8 @@ export class Troupe {
   gather(nowMs: number, glide: boolean, leap: number) {
     const { shown, from, to, since, lasts, width } = this;
     if (this.arrangement !== this.world.arrays.arrangement) this.findRows();
+    this.figures = [];
+    this.form.parts.forEach((part, figure) => (!part || this.world.isPresent(part)) && this.figures.push(figure));
     this.glide(nowMs);
     for (const [place, { term, glides, reach, turn }] of this.channels.entries()) {
       const longestStep = glide && glides ? Math.min(leap / reach, Math.PI / turn) : 0;
