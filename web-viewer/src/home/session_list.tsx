@@ -20,10 +20,7 @@ const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyl
 export function useSessions(): { sessions: Session[]; unreachable: string[]; reread: () => void } {
   const [pages, setPages] = useState<ListSessionsResponse[]>([]);
   const read = () =>
-    void allPages((pageToken) => call("listSessions", { pageToken, pageSize: 1000 })).then(
-      setPages,
-      () => undefined,
-    );
+    void allPages((pageToken) => call("listSessions", { pageToken, pageSize: 1000 })).then(setPages, () => undefined);
   useEffect(() => {
     read();
     const timer = setInterval(() => document.hidden || read(), refreshMs);

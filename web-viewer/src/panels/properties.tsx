@@ -17,7 +17,8 @@ export function marginPhrase({ margin, unit, shownMargin }: Property): string {
 }
 
 function standing({ state, time }: Property) {
-  if (state === Property_State.VIOLATED) return { Icon: ShieldX, tone: "danger", words: `Violated at ${clockTime(time)}` };
+  if (state === Property_State.VIOLATED)
+    return { Icon: ShieldX, tone: "danger", words: `Violated at ${clockTime(time)}` };
   if (state === Property_State.OPEN) return { Icon: Hourglass, tone: "warning", words: "Waiting" };
   return { Icon: ShieldCheck, tone: "good", words: state === Property_State.MET ? "Met" : "Holds so far" };
 }

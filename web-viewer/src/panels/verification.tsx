@@ -129,8 +129,7 @@ export function Verification({ exchange, answer }: { exchange: Exchange; answer:
       ))}
       {answer.mishaps.map(({ kind, runs: count, message }) => (
         <p class="empty">
-          {runs(count)} ended early, as {mishaps[kind] ?? "they took too long"}.{" "}
-          <Prose text={complaint(message)} />
+          {runs(count)} ended early, as {mishaps[kind] ?? "they took too long"}. <Prose text={complaint(message)} />
         </p>
       ))}
       {!answer.complete && <p class="empty">The time ran out before all was tried.</p>}

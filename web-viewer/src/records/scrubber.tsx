@@ -8,7 +8,9 @@ import { IconButton } from "../widgets/buttons";
 const mostTicks = 200;
 
 function Ticks({ end }: { end: number }) {
-  const events = useVisit().history.events.value.filter((event) => ["goal", "violation"].includes(event.kind) || isHazardStart(event));
+  const events = useVisit().history.events.value.filter(
+    (event) => ["goal", "violation"].includes(event.kind) || isHazardStart(event),
+  );
   return (
     <div class="ticks" aria-hidden="true">
       {events.slice(-mostTicks).map(({ sequence, time, kind }) => (
