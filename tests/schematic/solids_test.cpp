@@ -129,7 +129,7 @@ TEST_CASE("solids are inherited apart from symbols, and parts that look alike sh
   CHECK(drawing.scene.size() == 2);
   CHECK(form_of(drawing, "late").parts.size() == 201);
   CHECK(kinds_of(form_of(drawing, "gull[7]")) == std::vector{Kind::kMove, Kind::kSphere, Kind::kSphere});
-  CHECK(symbol_of(drawing, "gull[7]").shapes.size() == 1);
+  CHECK(symbol_of(drawing, "gull[1]").shapes.size() == 1);
   CHECK(kinds_of(form_of(drawing, "hen")) == std::vector{Kind::kMove, Kind::kSphere, Kind::kCaption});
   CHECK(!symbol_of(drawing, "hen").shapes.empty());
 }
