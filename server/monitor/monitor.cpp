@@ -20,6 +20,7 @@ constexpr double kGrowth = 4;
 constexpr std::size_t kEnoughPoints = 64;
 constexpr double kShortestStep = 1e-6;
 constexpr double kEndOfTime = 1e15;
+constexpr double kSameTime = 1e-13;
 // With so many changes in its windows, it pays to find out for how long a property is safe whatever happens.
 constexpr std::size_t kManyKnots = 100;
 constexpr std::size_t kMostStepsInInstant = 4096;
@@ -111,6 +112,9 @@ class Monitor::Follower {
       read_on(world, horizon);
       foresee(world.time);
     }
+    // What happens just as a window opens comes in time for it, whichever way the rounding has gone.
+    if (doom_ > world.time && doom_ < horizon && horizon <= doom_ + kSameTime * (doom_ + formula_->reach))
+      doom_ = horizon;
     return doom_ > world.time ? std::min(read_until_, doom_) : read_until_;
   }
 

@@ -173,8 +173,10 @@ v1::Frame FrameLog::frame(const Simulation& simulation, const v1::Selection& sel
 }
 
 void FrameLog::notice_events(const Simulation& simulation) {
-  if (std::exchange(simulation_revision_, simulation.revision()) == simulation.revision()) return;
-  views_.clear();
+  const bool has_changed = std::exchange(simulation_revision_, simulation.revision()) != simulation.revision();
+  // A property's margin moves, and it can be violated, while nothing happens in the world.
+  if (!has_changed && simulation.program()->scenario->properties.empty()) return;
+  if (has_changed) views_.clear();
   situation_.update(situation_of(simulation, role()), revision_);
 }
 

@@ -54,8 +54,9 @@ TEST_CASE("a violation is found between the solver's steps, at its first moment"
   CHECK(peak.time == Approx(std::asin(0.9999)).epsilon(1e-4));
   CHECK(peak.margin.value_or(0) == Approx(-1e-4).scale(0).epsilon(0.02));
   CHECK(outcome(kClock, "always abs(x - 777 m) > 1 mm", "wait 1 h").time == Approx(776.999).epsilon(1e-10));
+  // A comparison inside a number is decided as the world decides it, which is to the solver's tolerance.
   CHECK(outcome(kClock, "always count(abs(x - i * 500 m) < 1 mm for i in 1..2) < 1", "wait 1 h").time ==
-        Approx(499.999).epsilon(1e-10));
+        Approx(499.999).epsilon(1e-7));
   // Nothing is solved here, so there are no steps at all.
   CHECK(outcome("", "always sin(time / 1 s) * time < 100 s", "wait 1 h").time ==
         Approx(32.5 * std::numbers::pi - 0.194).epsilon(1e-4));

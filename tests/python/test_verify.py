@@ -47,7 +47,8 @@ def violations(session: isqs.Session) -> list[str]:
 def test_frames_and_events_tell_each_role_of_the_properties_that_it_sees(kettle: isqs.Session) -> None:
     cook, guest = (kettle.client.join(kettle.id, name=role, role=role) for role in ("cook", "guest"))
     kettle.advance(10)
-    assert standing(cook)["cool"].margin == pytest.approx(330 - 310.168534, abs=1e-3)
+    # Within one of the monitor's steps, a margin is good to 0.05 % of the 10 K that the dial has moved.
+    assert standing(cook)["cool"].margin == pytest.approx(330 - 310.168534, abs=5e-3)
     kettle.advance(20)
     kettle.do("furred := 1")
     assert standing(cook)["cool"].time == pytest.approx(TOO_HOT_AT, abs=1e-3)
@@ -128,7 +129,7 @@ def test_a_role_that_sees_little_cannot_analyse_a_procedure(kettle: isqs.Session
 def test_a_question_stops_at_its_memory_limit_and_the_session_goes_on(server: isqs.Server, tmp_path: Path) -> None:
     (tmp_path / "cells.isq").write_text(
         "part Cell { var x = 1; der(x) = -x / 1 s }\n"
-        "scenario Cells { input grow = false; action multiply() { for i in 1..20000 { add Cell } } }\n"
+        "scenario Cells { input grow = false; action multiply() { for i in 1..20000 { add cell[i]: Cell } } }\n"
     )
     with isqs.Client(server.address) as client:
         plant = client.create(tmp_path / "cells.isq")
