@@ -25,6 +25,14 @@ bool is_comparison(const Expression& expression) {
          expression.op <= Operator::kGreaterEqual;
 }
 
+/// Whether it has a call of a function with a part as an argument.
+bool passes_part(const Expression& expression) {
+  return std::ranges::any_of(expression.operands, [&](const ExpressionPtr& operand) {
+    return operand &&
+           ((expression.kind == Kind::kCall && operand->type.kind >= Type::Kind::kPart) || passes_part(*operand));
+  });
+}
+
 std::string participants_of(const World& world, const std::vector<double>& references) {
   std::string subject;
   for (const double reference : references)
@@ -93,6 +101,15 @@ void Explainer::expression(const Expression& expression, Frame& frame, Causes& o
       return process(*expression.process, participants_of(world_, argument_values()), true, out);
     case Kind::kAggregate:
       return aggregate(expression, frame, out);
+    case Kind::kCall: {
+      operands(expression, frame, out);
+      // A part has no causes, so those of a function of parts are in its body, unless that might never end.
+      if (!sees_everything(role()) || !passes_part(expression) || passes_part(*expression.function->body)) return;
+      Frame inner{.self = frame.self};
+      for (const ExpressionPtr& operand : expression.operands)
+        inner.locals.push_back(evaluator().evaluate(*operand, frame));
+      return this->expression(*expression.function->body, inner, out);
+    }
     default:
       return is_logic(expression) || is_comparison(expression) ? condition(expression, frame, out)
                                                                : operands(expression, frame, out);

@@ -10,12 +10,14 @@
 #include "cognition/phrases.hpp"
 #include "cognition/state.hpp"
 #include "cognition/trimmed.hpp"
+#include "monitor/formula.hpp"
 #include "monitor/status.hpp"
 #include "world/observe.hpp"
 
 namespace isqs {
 namespace {
 
+constexpr std::string_view kHolds = "` holds.";
 constexpr int kMostLines = 32;
 constexpr int kMostCauses = 200;
 constexpr int kMostCausesInFull = 2000;
@@ -151,6 +153,14 @@ std::string_view without_brackets(const Expression& condition) {
   return depth > 0 ? text.substr(1, text.size() - 2) : text;
 }
 
+/// Whether it helps the property for this condition in it to hold.
+bool is_wanted(const Expression& condition, const Property& property) {
+  const monitoring::Formula formula =
+      monitoring::formula_of(*property.formula, false, [](const Expression&) { return 0.0; });
+  return std::ranges::any_of(formula.atoms,
+                             [&](const auto& atom) { return atom.condition == &condition && atom.positive; });
+}
+
 /// A violation is explained as the world was then, by the conditions that stood against the property.
 Result<WhyAnswer> why_property(const Simulation& simulation, const PropertyStatus& status, const WhyOptions& options,
                                const Inquiry& inquiry) {
@@ -170,6 +180,9 @@ Result<WhyAnswer> why_property(const Simulation& simulation, const PropertyStatu
   for (auto culprit = status.culprits.rbegin(); culprit != status.culprits.rend(); ++culprit) {
     Result<WhyAnswer> part = why_now(*then, without_brackets(**culprit), {.in_full = options.in_full}, inquiry);
     if (!part) continue;
+    // The world goes by where equal sides are heading, but to a property they are equal.
+    if (std::string& text = part->effect.text; text.ends_with(kHolds) && is_wanted(**culprit, *status.property))
+      text.replace(text.size() - kHolds.size(), kHolds.size(), "` does not hold, as its sides are equal.");
     answer.complete = answer.complete && part->complete;
     answer.effect.causes.push_back(std::move(part->effect));
   }
