@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "actions/simulation.hpp"
+#include "language/property.hpp"
 #include "proof/path.hpp"
 #include "world/choices.hpp"
 #include "world/controls.hpp"
@@ -32,8 +34,8 @@ void expect_plain(const Layout& layout) {
   for (const Layout::Item& item : layout.items) {
     const Member& member = *item.member;
     const bool in_process = layout.definition->kind == Definition::Kind::kProcess;
-    if (member.kind == Kind::kPort || member.kind == Kind::kConnect)
-      refuse(member.location, "joins equations by ports");
+    if ((member.kind == Kind::kPort || member.kind == Kind::kConnect) && (in_process || item.scope != 0))
+      refuse(member.location, "makes a junction that comes and goes");
     if (member.kind == Kind::kInitial) refuse(member.location, "is an initial equation");
     if (member.kind == Kind::kPart && in_process) refuse(member.location, "is a part of a process");
     if (member.kind != Kind::kOn) continue;
@@ -43,20 +45,40 @@ void expect_plain(const Layout& layout) {
   }
 }
 
+bool has_parametric_window(const Expression& formula) {
+  if (!has_temporal(formula)) return false;
+  const auto varies = [](const ExpressionPtr& end) { return end->variability >= Variability::kParameter; };
+  if (is_temporal(formula) && has_window(formula) && std::ranges::any_of(std::span(formula.operands).last(2), varies))
+    return true;
+  return std::ranges::any_of(formula.operands, [](const ExpressionPtr& one) { return has_parametric_window(*one); });
+}
+
 }  // namespace
 
-Automaton::Automaton(const Claim& claim) try : world_(world_for(claim)), script_(claim.script), parts_{kScenario} {
+Automaton::Automaton(const Claim& claim) try
+    : world_(world_for(claim)),
+      script_(claim.script),
+      formula_(claim.formula),
+      freezes_parameters_(has_parametric_window(*claim.formula)),
+      parts_{kScenario} {
   if (world_.cells.size() > kMostCells / 2 || world_.entities.size() > static_cast<int>(kMostEntities)) {
     throw Trouble{fmt::format("the model has more than {} parts, or too many variables", kMostEntities)};
   }
   if (!world_.added.all().empty()) throw Trouble{"the setup adds parts"};
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     expect_plain(layout(parts_[i]));
-    std::ranges::copy(entity(parts_[i]).children, std::back_inserter(parts_));
+    for (const int child : entity(parts_[i]).children) {
+      if (entity(child).kind != Entity::Kind::kPort) {
+        parts_.push_back(child);
+      } else if (is_present(world_, child)) {
+        ports_.push_back(child);
+      }
+    }
   }
   std::ranges::copy_if(parts_, std::back_inserter(present_parts_), [this](int id) { return is_present(world_, id); });
   find_sources(kScenario, {});
   for (const Definition* process : *world_.processes) add_candidates(*process, {});
+  find_bystanders();
   apply_settings(claim);
   find_open_parameters();
 } catch (const Failure& failure) {
@@ -83,6 +105,7 @@ void Automaton::find_sources(int id, const std::vector<Override>& given) {
   all.insert(all.end(), given.begin(), given.end());
   for (const Layout::Entry& entry : layout(id).entries) {
     const Member& member = *entry.declaration;
+    if (member.kind == Kind::kPort) continue;
     const Layout::Item& item = layout(id).items[entry.items.front()];
     Source found{member.value.get(), frame_of(world_, id, item)};
     std::vector<Override> inner = Builder(world_).overrides(member.arguments, found.frame);
@@ -126,6 +149,24 @@ void Automaton::add_candidates(const Definition& process, std::vector<double> pa
   candidates_.push_back(Builder(world_).build(std::move(blank), process, {}));
   expect_plain(layout(candidates_.back()));
   find_sources(candidates_.back(), {});
+}
+
+void Automaton::find_bystanders() {
+  for (const int instance : candidates_) {
+    if (layout(instance).items.empty())
+      bystanders_.emplace(layout(instance).definition, entity(instance).cells[Layout::kPresence]);
+  }
+  for (const std::vector<int>* entities : {&parts_, &candidates_}) {
+    for (const int id : *entities) {
+      if (!layout(id).items.empty()) bystanders_.erase(layout(id).definition);
+      for (const Layout::Item& item : layout(id).items) {
+        const Member& member = *item.member;
+        if (member.kind != Kind::kOn || (member.text != "start" && member.text != "end")) continue;
+        std::erase_if(bystanders_,
+                      [&](const auto& one) { return member.name.word.empty() || member.name.word == one.first->name; });
+      }
+    }
+  }
 }
 
 void Automaton::apply_settings(const Claim& claim) {

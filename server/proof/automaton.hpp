@@ -59,8 +59,16 @@ class Automaton {
   const std::vector<int>& parts() const { return parts_; }
   /// Those in the plant, in the order in which they begin.
   const std::vector<int>& present_parts() const { return present_parts_; }
+  /// The ports of those. No junction ever changes.
+  const std::vector<int>& ports() const { return ports_; }
   /// In the order in which they start and end within a round.
   const std::vector<int>& candidates() const { return candidates_; }
+  /// The processes that have no body and that no block waits for, each with a slot that stands for its instances. While
+  /// that slot is ignored, they are not followed.
+  const std::map<const Definition*, int>& bystanders() const { return bystanders_; }
+  const Expression& formula() const { return *formula_; }
+  /// Whether a window of the formula depends on parameters, and so on what they were at the start.
+  bool freezes_parameters() const { return freezes_parameters_; }
   /// Null if it has no start value of its own.
   const Source* source(Place place) const;
   /// Null unless a setting gives the slot its start value.
@@ -71,14 +79,19 @@ class Automaton {
  private:
   void find_sources(int id, const std::vector<Override>& given);
   void add_candidates(const Definition& process, std::vector<double> participants);
+  void find_bystanders();
   void apply_settings(const Claim& claim);
   void find_open_parameters();
 
   World world_;
   std::shared_ptr<const Script> script_;
+  const Expression* formula_;
+  bool freezes_parameters_;
   std::vector<int> parts_;
   std::vector<int> present_parts_;
+  std::vector<int> ports_;
   std::vector<int> candidates_;
+  std::map<const Definition*, int> bystanders_;
   std::map<int, Source> sources_;
   std::map<int, Rational> settings_;
   std::vector<Range> ranges_;

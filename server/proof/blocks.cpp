@@ -93,6 +93,8 @@ void expect_settable(Moment& moment, Place place, int slot, Location location, b
       (source != nullptr && (source->follows || source->derived))) {
     refuse(location, "sets what something else sets too");
   }
+  if (declaration.kind == Member::Kind::kParameter && automaton.freezes_parameters())
+    refuse(location, "sets a parameter, and a window of the property depends on parameters");
   Context context(automaton, {place.entity, &automaton.layout(place.entity).items[place.entry->items.front()]});
   if (!moment.is_present(place.entity) || !moment.is_in_force(place) || (!atomic && moment.algebraic.contains(slot)) ||
       automaton.world().cells[slot].has(Cell::kDecidesStructure) ||

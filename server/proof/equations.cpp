@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "proof/valuation.hpp"
+#include "world/wiring.hpp"
 
 namespace isqs::proof {
 namespace {
@@ -32,18 +34,24 @@ class Solving {
         for (int i = 0; i < entry.size; ++i) algebraic_.insert(automaton_.slot({entity, &entry}, i));
       }
     }
+    for (const int port : automaton_.ports()) {
+      for (const Layout::Entry& field : automaton_.layout(port).entries) {
+        for (int i = 0; i < field.size; ++i) algebraic_.insert(automaton_.slot({port, &field}, i));
+      }
+    }
     for (const Site site : equations_) {
       Context context(automaton_, site);
       for (const ExpressionPtr& operand : site.member().operands) find_states(*operand, context);
     }
   }
 
-  void run() {
+  void run(bool by_heading) {
     for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
       Unknowns unknowns(moment_, states_, algebraic_);
+      take_in_junctions(unknowns);
       take_in_equations(unknowns);
       take_rates(unknowns);
-      if (keep_sides(unknowns)) return;
+      if (!by_heading || keep_sides(unknowns)) return;
     }
     throw Trouble{"the equations can slide along the boundary of an `if`"};
   }
@@ -93,6 +101,33 @@ class Solving {
       return site.member().kind == Member::Kind::kContribution &&
              site.member().operands[0]->name == automaton_.declaration(total)->name.word;
     });
+  }
+
+  void take_in_junctions(Unknowns& unknowns) const {
+    std::set<int> junctions;
+    for (const int port : automaton_.ports()) {
+      for (const int junction : automaton_.entity(port).junctions) {
+        if (junction == kNone || !junctions.insert(junction).second) continue;
+        for (const Layout::Entry& field : automaton_.layout(port).entries) {
+          for (int i = 0; i < field.size; ++i)
+            join(automaton_.world().junctions[junction].terminals, field, i, unknowns);
+        }
+      }
+    }
+  }
+
+  void join(const std::vector<Terminal>& terminals, const Layout::Entry& field, int index, Unknowns& unknowns) const {
+    const auto at = [&](Terminal one) { return Form::variable(live(automaton_.slot({port_of(one), &field}, index))); };
+    const Location location = field.declaration->location;
+    if (field.declaration->kind == Member::Kind::kPotential) {
+      for (const Terminal other : std::span(terminals).subspan(1))
+        unknowns.add(at(other) - at(terminals.front()), location);
+      return;
+    }
+    // What flows into a part through its port flows out of the port to whatever is joined to it within.
+    Form sum;
+    for (const Terminal terminal : terminals) sum.add(at(terminal), side_of(terminal) == 0 ? 1 : -1);
+    unknowns.add(sum, location);
   }
 
   void take_in_equations(Unknowns& unknowns) {
@@ -164,9 +199,14 @@ class Solving {
 }  // namespace
 
 void solve(Moment& moment) {
-  Solving(moment).run();
+  Solving(moment).run(true);
   moment.remodelled = false;
   moment.assigned.clear();
+}
+
+void solve_on_any_side(Moment& moment) {
+  moment.sides.clear();
+  Solving(moment).run(false);
 }
 
 Unknowns::Unknowns(Moment& moment, const std::set<int>& states, const std::set<int>& algebraic)
@@ -209,6 +249,7 @@ std::optional<Form> Unknowns::scale(const Form& a, const Form& b, Location locat
 int Unknowns::side(const Form& difference, int sign) {
   comparisons_[difference] = sign;
   if (sign != 0) return moment_.sides[difference] = sign;
+  moment_.has_ties = true;
   if (!moment_.sides.contains(difference))
     moment_.sides[difference] = moment_.is_starting() ? 0 : moment_.path->pick(3) - 1;
   return moment_.sides.at(difference);

@@ -12,6 +12,8 @@ namespace isqs::proof {
 /// Gives each variable in force its rate, and each that is not a state its value too. It throws a `Trouble` unless
 /// every rate is constant until a comparison changes.
 void solve(Moment& moment);
+/// Likewise, but a comparison that is on its boundary is taken each way, and so also as it was just before.
+void solve_on_any_side(Moment& moment);
 
 /// The rates and algebraic variables of one attempt to solve the equations, by Gauss's method.
 class Unknowns {

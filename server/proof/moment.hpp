@@ -39,6 +39,7 @@ struct Moment {
   std::set<int> algebraic;
   std::vector<Watch> equation_watches;
   std::map<Form, int> sides;  ///< Of the comparisons in equations that are on their boundary.
+  bool has_ties = false;      ///< There have been such.
 
   // Since then.
   bool remodelled = false;  ///< A mode, branch or process has changed.

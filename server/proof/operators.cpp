@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "language/property.hpp"
 #include "proof/equations.hpp"
 #include "proof/valuation.hpp"
 #include "world/choices.hpp"
@@ -125,14 +126,38 @@ Quantity Valuation::scalar_operation(const Expression& expression, const std::ve
 
 Quantities Valuation::logic(const Expression& expression, Context& context) {
   const bool first = holds(*expression.operands[0], context);
+  if (differences_ && expression.op != Operator::kNot && expression.type.kind == Type::Kind::kBool) {
+    const bool is_if = expression.op == Operator::kIf;
+    if (is_if || first == (expression.op == Operator::kOr))
+      survey(*expression.operands[is_if && first ? 2 : 1], context);
+  }
   if (expression.op == Operator::kNot) return {{first ? 0 : 1}};
   if (expression.op == Operator::kIf) return evaluate(*expression.operands[first ? 1 : 2], context);
   if (first != (expression.op == Operator::kOr)) return evaluate(*expression.operands[1], context);
   return {{expression.op == Operator::kAnd ? 0 : 1}};
 }
 
+void Valuation::survey(const Expression& expression, Context& context) try {
+  if (!has_temporal(expression)) {
+    evaluate(expression, context);
+    return;
+  }
+  for (const ExpressionPtr& operand : expression.operands) survey(*operand, context);
+} catch (const Absent&) {
+  return;
+}
+
+Differences Valuation::differences(const Expression& formula) {
+  Context context;
+  differences_.emplace();
+  survey(formula, context);
+  return *std::exchange(differences_, std::nullopt);
+}
+
 bool Valuation::comparison(const Expression& expression, const Quantities& left, const Quantities& right) {
   const Operator op = expression.op;
+  for (std::size_t i = 0; differences_ && i < std::max(left.size(), right.size()); ++i)
+    (*differences_)[&expression].push_back(element(left, i).form - element(right, i).form);
   if (op != Operator::kEqual && op != Operator::kNotEqual) {
     const int tie = op == Operator::kLess || op == Operator::kGreaterEqual ? 1 : -1;
     const int found = side(left.front() - right.front(), expression.location, tie);

@@ -30,9 +30,20 @@ void Path::record(Premise::Kind kind, const Constraint& constraint) {
   premises_.push_back({kind, constraint});
 }
 
+std::optional<bool> Path::recall(const Constraint& constraint) const {
+  const Constraint negation = constraint.negation();
+  for (const Premise& premise : premises_) {
+    for (const Constraint* one : {&constraint, &negation}) {
+      if (premise.constraint.sense == one->sense && premise.constraint.form == one->form) return one == &constraint;
+    }
+  }
+  return std::nullopt;
+}
+
 bool Path::holds(const Constraint& constraint) {
   if (constraint.form.is_constant()) return constraint.allows(constraint.form.constant());
   heed(constraint.form);
+  if (const std::optional<bool> known = recall(constraint)) return *known;
   if (next_fork_ == forks_.size()) {
     const bool may_hold = region_.allows(constraint);
     forks_.push_back({may_hold ? 0 : 1, may_hold && region_.allows(constraint.negation()) ? 2 : 1});
@@ -91,6 +102,14 @@ void Path::heed(const Form& form) const {
 
 void Path::relax(const Form& form) {
   relaxed_ = true;
+  // In the first step, a slot that is varied has yet to be a variable.
+  for (const Note& note : notes_) {
+    const auto is_in_form = [&](const auto& term) { return form.coefficient(term.first).sign() != 0; };
+    if (note.kind == Note::Kind::kSetting && outlook_->box.contains(note.slot) &&
+        std::ranges::any_of(note.value.terms(), is_in_form)) {
+      outlook_->bent.insert(note.slot);
+    }
+  }
   for (const auto& [slot, interval] : outlook_->box) {
     if (form.coefficient(slot).sign() != 0) outlook_->bent.insert(slot);
     // A value that is derived from one slot has the same free variable.

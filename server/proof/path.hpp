@@ -95,6 +95,8 @@ class Path {
     int ways = 1;
   };
 
+  /// Whether an inequality holds, if it has been asked before on this way.
+  std::optional<bool> recall(const Constraint& constraint) const;
   void record(Premise::Kind kind, const Constraint& constraint);
 
   Outlook* outlook_;

@@ -58,6 +58,7 @@ class Settling {
       if (solved) round = look(true);
       if (round.is_empty() && !is_heard()) {
         moment_.notices.clear();
+        round.calm.has_acted = count > 0;
         round.calm.assigned = std::move(assigned_);
         round.calm.watches.insert(round.calm.watches.end(), moment_.equation_watches.begin(),
                                   moment_.equation_watches.end());
@@ -143,6 +144,8 @@ class Settling {
     }
     for (const int instance : automaton_.candidates()) {
       const Definition& process = *automaton_.layout(instance).definition;
+      const auto bystander = automaton_.bystanders().find(&process);
+      if (bystander != automaton_.bystanders().end() && path_.outlook().ignored.contains(bystander->second)) continue;
       const bool active = moment_.is_present(instance);
       Context context(frame_of(automaton_.world(), instance, {}));
       if (!active) context.self = kScenario;

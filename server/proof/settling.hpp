@@ -11,6 +11,7 @@ struct Calm {
   std::vector<Watch> watches;
   std::vector<Site> options;  ///< The `may` transitions that are enabled.
   std::vector<Site> broken;   ///< Invariants.
+  bool has_acted = false;     ///< It took at least one round.
   std::set<int> assigned;     ///< The variables that blocks have set.
 };
 

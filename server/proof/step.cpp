@@ -45,7 +45,7 @@ class Stepping {
     state.cue = Cue::kNothing;
     state.option = 0;
     note_options(moment, calm);
-    if (arrival && !calm.assigned.empty()) observe_arrival(moment, *arrival, calm);
+    if (arrival && (calm.has_acted || arrival->has_ties)) observe_arrival(moment, *arrival, calm);
     if (!calm.broken.empty()) return escape(moment, calm);
 
     const bool is_busy = find_turn(moment);
@@ -56,9 +56,7 @@ class Stepping {
       add_task(moment, automaton_.script());
       return land(moment, Cue::kNothing);
     }
-    // A script may yet do what a window that ends now waits for.
-    if (state.watched && (stage(moment).meanwhile.empty() || stage(moment).from != stage(moment).to))
-      each_way(moment, [&](Moment& way) { observe(way); });
+    observe_in_passing(moment);
     land(moment, Cue::kStatement);
   }
 
@@ -110,6 +108,7 @@ class Stepping {
       return std::ranges::count(calm.options, invariant.entity, &Site::entity) > 0;
     };
     take_options(moment, calm);
+    observe_in_passing(moment);
     if (std::ranges::any_of(calm.broken, has_way_out)) throw DeadEnd{};
     refuse(calm.broken.front().member().location, "can fail, which stops the world");
   }
@@ -169,18 +168,47 @@ class Stepping {
     reach_stage(moment);
   }
 
-  // A value that a block sets as it reaches a boundary has been there all the same.
+  /// Whether the next stage is the end of a window. What comes later in the instant may yet do what that waits for.
+  bool needs_whole_instant(const Moment& moment) const {
+    return !stage(moment).meanwhile.empty() && stage(moment).from == stage(moment).to;
+  }
+
+  void observe_in_passing(const Moment& moment) const {
+    if (moment.state.watched && !needs_whole_instant(moment)) each_way(moment, [&](Moment& way) { observe(way); });
+  }
+
+  // A value that is put elsewhere as it reaches a boundary has been there all the same.
   void observe_arrival(const Moment& moment, const Moment& arrival, const Calm& calm) const {
-    if (!stage(moment).meanwhile.empty()) return;
+    if (needs_whole_instant(moment)) return;
     each_way(moment, [&](Moment& way) {
       Moment before = arrival;
       before.path = way.path;
+      if (before.has_ties) solve_on_any_side(before);
       Valuation valuation(before, Purpose::kPoint);
       expect_stage(before, stage(way), valuation);
-      const auto is_set = [&](int slot) { return calm.assigned.contains(slot) || before.algebraic.contains(slot); };
-      if (std::ranges::none_of(valuation.reads(), is_set)) throw DeadEnd{};
+      const auto is_set = [&](int slot) { return calm.assigned.contains(slot); };
+      if (std::ranges::none_of(valuation.reads(), is_set) && !leaves_boundary(before, way)) throw DeadEnd{};
+      // The stages after it may come about in that same state.
+      before.state.values[kStageClock] = 0;
+      while (way.state.stage + 1 < quest_.plot.size() && way.path->pick(2) == 1)
+        expect_stage(before, quest_.plot[++way.state.stage], valuation);
       reach_stage(way);
     });
+  }
+
+  /// Whether the sides of some comparison in the property had just met, and are now apart.
+  bool leaves_boundary(Moment& before, Moment& after) const {
+    Path& path = *after.path;
+    const Differences then = Valuation(before, Purpose::kPoint).differences(automaton_.formula());
+    Differences now = Valuation(after, Purpose::kPoint).differences(automaton_.formula());
+    for (const auto& [comparison, old] : then) {
+      const std::vector<Form>& present = now[comparison];
+      for (std::size_t i = 0; i < old.size(); ++i) {
+        if (before.rate_of(old[i]) == 0 || path.sign(before.value_of(old[i])) != 0) continue;
+        if (present.size() != old.size() || path.sign(after.value_of(present[i])) != 0) return true;
+      }
+    }
+    return false;
   }
 
   void reach_stage(Moment& moment) const {
@@ -250,6 +278,7 @@ State first_state(const Quest& quest) {
 
 std::set<int> ignorable_slots(const Automaton& automaton) {
   std::set<int> slots{kTime};
+  for (const auto& [process, slot] : automaton.bystanders()) slots.insert(slot);
   for (int slot = 0; slot < automaton.world().cells.size(); ++slot) {
     const Member* declaration = automaton.declaration(slot);
     if (declaration == nullptr || declaration->type.kind > Type::Kind::kInt || declaration->optional) continue;

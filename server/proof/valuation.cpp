@@ -206,9 +206,9 @@ void Valuation::start(Place place) {
   const Layout::Entry& entry = *place.entry;
   const Automaton::Source* source = automaton_.source(place);
   std::map<int, Form>& values = moment_.state.values;
-  if (entry.size == 0 || automaton_.layout(place.entity).items[entry.items.front()].scope != 0 ||
-      entry.declaration->optional || values.contains(automaton_.slot(place)) ||
-      (source != nullptr && source->follows)) {
+  if (entry.size == 0 || entry.child != kNone ||
+      automaton_.layout(place.entity).items[entry.items.front()].scope != 0 || entry.declaration->optional ||
+      values.contains(automaton_.slot(place)) || (source != nullptr && source->follows)) {
     return;
   }
   const language::Override purpose(purpose_, Purpose::kStatement);
@@ -264,7 +264,13 @@ void Valuation::check_value(Place place, const Form& value, Location location) {
   }
 }
 
+void Valuation::heed(const Definition& process) const {
+  if (const auto found = automaton_.bystanders().find(&process); found != automaton_.bystanders().end())
+    path_.heed(Form::variable(found->second));
+}
+
 bool Valuation::is_active(const Expression& expression, Context& context) {
+  heed(*expression.process);
   std::vector<double> participants;
   participants.reserve(expression.operands.size());
   for (const ExpressionPtr& operand : expression.operands)
@@ -288,6 +294,7 @@ std::vector<Rational> Valuation::turns(const Iteration& iteration, Context& cont
 std::vector<Rational> Valuation::range(const Iteration& iteration, Context& context) {
   std::vector<Rational> values;
   if (const Definition* type = iteration.instances_of; type != nullptr) {
+    heed(*type);
     std::vector<int> instances = moment_.state.processes;
     std::erase_if(instances, [&](int instance) { return automaton_.layout(instance).definition != type; });
     if (type->kind != Definition::Kind::kProcess) instances = instances_of(automaton_.world(), *type);

@@ -32,6 +32,9 @@ struct Context {
 /// An expression names what does not exist now. As a condition, it does not hold.
 struct Absent : Trouble {};
 
+/// By comparison, for each time that it was made.
+using Differences = std::map<const Expression*, std::vector<Form>>;
+
 class Unknowns;
 
 /// Gives expressions the meaning that `Evaluator` does, as linear forms. It throws a `Trouble` at any other.
@@ -71,6 +74,10 @@ class Valuation {
   /// -1, 0 or 1. With a `tie`, 0 may be given as that.
   int side(const Quantity& difference, Location location, int tie = 0);
 
+  /// The difference of the sides of each comparison of numbers in a formula, also of those that its truth does not
+  /// need.
+  Differences differences(const Expression& formula);
+
   bool is_tainted() const { return tainted_; }
   const std::vector<Watch>& watches() const { return watches_; }
   /// The slots of the continuous values that it has read.
@@ -84,12 +91,14 @@ class Valuation {
   Quantities definition(Place place, Location location);
   Quantity read_slot(Place place, int slot, Location location);
   Quantity pace(int slot, Location location);
+  void heed(const Definition& process) const;
   bool is_active(const Expression& expression, Context& context);
   Quantities aggregate(const Expression& expression, Context& context);
 
   // In operators.cpp.
   Quantities operation(const Expression& expression, Context& context);
   Quantities logic(const Expression& expression, Context& context);
+  void survey(const Expression& expression, Context& context);
   bool comparison(const Expression& expression, const Quantities& left, const Quantities& right);
   int side_in_motion(const Quantity& difference, const Form& value, int tie);
   Quantity extreme(const Quantity& a, const Quantity& b, int sense, Location location);
@@ -112,6 +121,7 @@ class Valuation {
   bool tainted_ = false;
   std::vector<Watch> watches_;
   std::set<int> reads_;
+  std::optional<Differences> differences_;  ///< While they are being gathered.
   int depth_ = 0;
   int steps_ = 0;
 };

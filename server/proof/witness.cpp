@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 
+#include "proof/slots.hpp"
 #include "solver/system.hpp"
 #include "world/choices.hpp"
 
@@ -95,6 +97,11 @@ class Transcript {
   Rational flow_;
 };
 
+Rational length_of(const Link& link, const Point& point) {
+  const auto flow = std::ranges::find(link.notes, Kind::kFlow, &Path::Note::kind);
+  return flow == link.notes.end() ? 0 : flow->value.at(point);
+}
+
 }  // namespace
 
 // From the end backwards, since every point of a set of states is reached from some point of the one before.
@@ -105,7 +112,11 @@ Witness witness_along(const std::vector<const Link*>& links) {
     for (const auto& [slot, form] : (*link)->targets) {
       if (!points.empty()) region.add(equal(form, Form::variable(slot).at(points.front())));
     }
-    points.push_front(region.centre());
+    Point point = region.centre();
+    // Time to spare would otherwise be shared out among the steps, in ever longer fractions.
+    if (!points.empty() && points.front().contains(kElapsed))
+      point[kElapsed] = points.front().at(kElapsed) - length_of(**link, point);
+    points.push_front(std::move(point));
   }
   Transcript transcript;
   bool relaxed = false;

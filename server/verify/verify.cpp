@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 #include "actions/sight.hpp"
@@ -22,6 +23,10 @@ using Outcome = PropertyReport::Result;
 
 constexpr int kMostRuns = 10'000'000;
 constexpr int kMostFaults = 16;
+constexpr double kMostCases = 256;
+// What is spent on trying a proof against the simulator.
+constexpr int kAuditRuns = 9;
+constexpr Effort kAuditAllowance = 100'000;
 
 Result<void> check_numbers(const Verification& task) {
   const auto bad = [](std::string_view what, auto value) {
@@ -50,6 +55,7 @@ class Verifier {
     if (Result<void> sound = prepare(); !sound) return as_told(sound.error());
     for (const auto& property : runner_.properties) answer_.reports.push_back({.status = {property}});
     prove_all();
+    audit();
     search_the_rest();
     answer_.complete = answer_.complete && !inquiry_.should_stop();
     if (!sees_everything(inquiry_.role)) std::ranges::for_each(answer_.reports, keep_secrets);
@@ -149,22 +155,66 @@ class Verifier {
     for (const std::size_t property : waiting) needs_longer(property, task_.proof_seconds * (1 / hard - 1 / count));
   }
 
+  /// Each way of giving values to the ranges of whole numbers, `Bool`s and enums. None if there are too many.
+  std::vector<Settings> cases() const {
+    std::vector<Settings> all(1);
+    for (const Range& range : ranges_) {
+      if (!range.is_whole()) continue;
+      if (static_cast<double>(all.size()) * (range.high - range.low + 1) > kMostCases) return {};
+      for (const Settings& settings : std::exchange(all, {})) {
+        for (int i = 0; range.low + i <= range.high; ++i)
+          all.emplace_back(settings).emplace_back(range.name, range.text_of(range.low + i, 1));
+      }
+    }
+    return all;
+  }
+
+  // Each case is a model of its own, since such values may decide structure.
+  Finding prove_by_cases(std::size_t property, double seconds) const {
+    using Kind = Finding::Kind;
+    const std::vector<Settings> all = cases();
+    if (all.empty()) return {.reason = fmt::format("the ranges of whole numbers make more than {} cases", kMostCases)};
+    const auto began = std::chrono::steady_clock::now();
+    Finding worst{Kind::kProved};
+    for (const Settings& one : all) {
+      const double left = seconds - std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+      Finding found = prove_case(property, one, &one == &all.back() ? left : left / 2);
+      if (found.kind == Kind::kRefuted) return found;
+      if (found.kind > worst.kind || (found.kind == worst.kind && found.time < worst.time)) worst = std::move(found);
+    }
+    return worst;
+  }
+
+  Finding prove_case(std::size_t property, const Settings& given, double seconds) const {
+    const auto with_given = [&](Settings settings) {
+      settings.insert(settings.end(), given.begin(), given.end());
+      return settings;
+    };
+    Claim claim{.program = task_.program,
+                .formula = runner_.properties[property]->formula.get(),
+                .settings = with_given(runner_.options.settings),
+                .script = runner_.script,
+                .until = task_.until.value_or(HUGE_VAL)};
+    for (const Range& range : ranges_) {
+      if (!range.is_whole()) claim.ranges.push_back({range.name, range.low, range.high});
+    }
+    claim.replays = [&](const Settings& settings) {
+      return runner_.run_to_violation({with_given(settings), task_.options.seed}, property, claim.until)
+          .violates(property);
+    };
+    Finding finding = prove(claim, {seconds, task_.megabytes, inquiry_.should_stop});
+    if (finding.kind == Finding::Kind::kRefuted || !finding.settings.empty())
+      finding.settings = with_given(std::move(finding.settings));
+    return finding;
+  }
+
   /// Asks the prover. True if that could not decide in the time.
   bool needs_longer(std::size_t property, double seconds) {
     if (inquiry_.should_stop()) return false;
     tell("looking for a proof of", property);
     const double end = task_.until.value_or(HUGE_VAL);
     const auto variant_of = [&](const Settings& settings) { return Variant{settings, task_.options.seed}; };
-    Claim claim{.program = task_.program,
-                .formula = runner_.properties[property]->formula.get(),
-                .settings = runner_.options.settings,
-                .script = runner_.script,
-                .until = end};
-    for (const Range& range : ranges_) claim.ranges.push_back({range.name, range.low, range.high});
-    claim.replays = [&](const Settings& settings) {
-      return runner_.run_to_violation(variant_of(settings), property, end).violates(property);
-    };
-    const Finding finding = prove(claim, {seconds, task_.megabytes, inquiry_.should_stop});
+    const Finding finding = prove_by_cases(property, seconds);
     PropertyReport& report = answer_.reports[property];
     report.no_proof = finding.reason;
     if (finding.kind == Finding::Kind::kProved) report.result = Outcome::kProved;
@@ -187,6 +237,30 @@ class Verifier {
     return true;
   }
 
+  /// A proof is about exact numbers, and says nothing of whether the script gets through. A few short runs tell of
+  /// that.
+  void audit() {
+    SearchPlan plan{.runs = kAuditRuns};
+    plan.on_caught = [&](const Quarry& quarry) {
+      PropertyReport& report = answer_.reports[quarry.property];
+      report.result = Outcome::kUndecided;
+      report.no_proof = "it holds in exact arithmetic, but a run has violated it";
+      leads_.push_back(quarry.variant);
+    };
+    for (std::size_t i = 0; i < answer_.reports.size(); ++i) {
+      if (answer_.reports[i].result == Outcome::kProved) plan.properties.push_back(i);
+    }
+    if (plan.properties.empty() || !has_end()) return;
+    Runner brief = runner_;
+    brief.allowance = kAuditAllowance;
+    SearchResult found = search(brief, Candidates(ranges_, {}, 1, task_.options.seed), plan);
+    std::erase_if(found.mishaps, [](const Mishap& mishap) { return mishap.kind == Mishap::Kind::kTooLong; });
+    answer_.runs = found.runs;
+    answer_.mishaps = std::move(found.mishaps);
+  }
+
+  bool has_end() const { return task_.until || !runner_.statements.empty(); }
+
   void search_the_rest() {
     SearchPlan plan{.leads = leads_, .runs = task_.runs, .on_progress = task_.on_progress};
     // At once, since the search for the others may use up the time.
@@ -194,7 +268,7 @@ class Verifier {
     for (std::size_t i = 0; i < answer_.reports.size(); ++i) {
       if (answer_.reports[i].result == Outcome::kUndecided) plan.properties.push_back(i);
     }
-    answer_.needs_end = !plan.properties.empty() && !task_.until && runner_.statements.empty();
+    answer_.needs_end = !plan.properties.empty() && !has_end();
     if (plan.properties.empty() || answer_.needs_end) return;
 
     SearchResult found = search(runner_, Candidates(ranges_, faults_, task_.most_faults, task_.options.seed), plan);

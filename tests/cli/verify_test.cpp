@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <regex>
 
 #include "cli/workspace.hpp"
 
@@ -56,7 +57,8 @@ TEST_CASE("the margin leads the search to a millionth of the ranges") {
       with_swing("parameter a = 0; parameter b = 0; parameter idle = 3\n"
                  "property p: always (time > 1 s implies (a - 0.3141)^2 + (b - 0.7182)^2 > 3e-7 * cos(angle))"));
   const std::string out = refute(workspace, "--until 2 --vary a=0..1 --vary b=0..1 --vary idle=0..9");
-  CHECK(has(out, "With a = 0.314, b = 0.718\n"));
+  // The violations lie within 0.00055 of the centre, so four digits are enough, and `idle` plays no part.
+  CHECK_MESSAGE(std::regex_search(out, std::regex(R"(With a = 0\.31[34]\d?, b = 0\.71[78]\d?\n)")), out);
 }
 
 TEST_CASE("the ends of a range are tried, in the unit that it was written in") {
@@ -90,7 +92,7 @@ TEST_CASE("a fault is found with its time, and the script is cut down to what ma
   CHECK(has(out, "order := true"));
   CHECK(!has(out, "lamp"));
   CHECK(!has(out, "harmless"));
-  CHECK(has(out, "open is true"));
+  CHECK(has(out, "open was set to true at 2 s"));
   refute(workspace, "--faults stuck=true --counterexamples found --seed 5 --set lamp=true");
   CHECK(has(workspace.read("found/p.counterexample.isq"), "//: --set lamp=true\n"));
 }

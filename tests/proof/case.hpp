@@ -96,7 +96,7 @@ class Case {
   }
 
   Claim claim;
-  ProofLimits limits{.seconds = 3600};
+  ProofLimits limits{.seconds = 600};
 };
 
 }  // namespace isqs

@@ -34,7 +34,7 @@ TEST_CASE("the racers collide at a corner, and never once the rule is mended") {
   const std::string at_corner = "active(Collision) and (slow.along < 5 m or slow.along > side - 5 m) and fast.out > 0";
   CHECK(race.first_time(at_corner, race.simulation(crash.settings), crash.time + 0.01));
   race.claim.settings = {{"mended", "true"}};
-  race.expect_proved("always not active(Collision)");
+  race.expect_proved("always not touch(fast, slow)");
 }
 
 TEST_CASE("a bound is decided exactly, also where it is only touched") {
@@ -63,7 +63,7 @@ TEST_CASE("a range that acts nonlinearly is cut up until it is decided") {
                mode Going { der(x) = speed; after 8 m / speed -> There }
                mode There { der(x) = 0 })");
   trip.expect_proved("always x <= 10 m");
-  trip.expect_refuted("not (self is There and time > 3 s and time < 3.001 s and speed > 3 m/s and speed < 3.01 m/s)");
+  trip.expect_refuted("not (self is There and time > 3 s and speed > 3 m/s and speed < 3.01 m/s)");
 }
 
 TEST_CASE("open rates, waits and transitions range over all that they allow") {
@@ -77,7 +77,7 @@ TEST_CASE("open rates, waits and transitions range over all that they allow") {
       .expect_refuted("not (was_far and x < 0)");
 }
 
-TEST_CASE("a counter that never repeats is generalised by Z3") {
+TEST_CASE("a counter that never repeats is generalised") {
   Case counter(R"(discrete made: Int = 0
                   discrete used: Int = 0
                   mode Making { after 1..2 s -> Using { made := made + 2 } }

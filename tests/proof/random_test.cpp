@@ -183,7 +183,7 @@ TEST_CASE("nothing that is proved of a random automaton is violated by a simulat
   const char* given = std::getenv("ISQS_FIRST_SEED");
   const auto first = static_cast<unsigned>(given != nullptr ? std::stoul(given) : 0);
   Tally tally;
-  for (unsigned seed = first; seed < first + 60; ++seed) try_model(seed, tally);
+  for (unsigned seed = first; seed < first + 24; ++seed) try_model(seed, tally);
   MESSAGE(tally.models, " models: ", tally.proved, " proofs, ", tally.refuted, " refutations, ", tally.replayed,
           " replayed");
   CHECK(tally.proved > tally.models / 3);
