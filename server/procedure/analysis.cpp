@@ -180,7 +180,27 @@ class Analyst {
     mistake.seconds = amount_of(mistake, control.course);
     Finding finding{.mistake = std::move(mistake), .harms = std::move(harms)};
     if (control.defect) finding.defects = {*control.defect};
-    note(analysis_.findings, std::move(finding), course);
+    const Course least = narrow(finding, course, control);
+    note(analysis_.findings, std::move(finding), least);
+  }
+
+  /// Of several steps that were left out together, puts back those that have nothing to do with the harm.
+  Course narrow(Finding& finding, Course course, const Control& control) {
+    if (finding.mistake.kind != Mistake::Kind::kLeftOut || finding.harms.empty()) return course;
+    for (const StepId id : Sequence(finding.mistake.steps)) {
+      Mistake fewer = finding.mistake;
+      std::erase(fewer.steps, id);
+      const std::optional<Variant> variant = fewer.steps.size() > 1 ? bench_.prepare(fewer) : std::nullopt;
+      if (!variant || inquiry_.should_stop()) continue;
+      Course tried = bench_.run(*variant, control);
+      Harms harms = beyond(control, tried.harms);
+      std::erase_if(harms, [&](const Harm& harm) { return !has(finding.harms, harm); });
+      if (harms.size() < finding.harms.size()) continue;
+      finding.mistake = std::move(fewer);
+      finding.harms = gravest(std::move(harms));
+      course = std::move(tried);
+    }
+    return course;
   }
 
   void note_lapse(StepId id, const Course& course, const Course& unchanged) {

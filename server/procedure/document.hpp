@@ -23,6 +23,8 @@ struct Element {
   struct Item {
     std::string label;  ///< In bold before it, unless it is empty.
     std::string text;
+
+    bool operator==(const Item&) const = default;
   };
 
   Kind kind = Kind::kParagraph;

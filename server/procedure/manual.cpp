@@ -69,6 +69,11 @@ class Author {
     add({.kind = Kind::kList, .items = std::move(items)});
   }
 
+  /// Whether the exercise finished during a step. The reader still carries it out to its end.
+  bool is_cut_off(StepId id) const {
+    return analysis_.unchanged.end == Course::End::kFinished && analysis_.unchanged.last_step == id;
+  }
+
   /// The steps after which the plant is in one known state: none within a loop, or beside others.
   void gather_milestones(const Sequence& steps) {
     for (const StepId id : steps) {
@@ -76,7 +81,7 @@ class Author {
       const auto passage = analysis_.unchanged.passages.find(id);
       if (step.kind == Step::Kind::kSequence) {
         for (const Step::Branch& branch : step.branches) gather_milestones(branch.steps);
-      } else if (passage != analysis_.unchanged.passages.end() && passage->second.ended) {
+      } else if (passage != analysis_.unchanged.passages.end() && (passage->second.ended || is_cut_off(id))) {
         milestones_.push_back(id);
       }
     }
@@ -188,9 +193,19 @@ class Author {
     }
   }
 
+  /// One that is given again and again is soon not read, so a repeat only points back.
+  void warn(Element warning) {
+    if (warning.text != warned_.text || warning.items != warned_.items) {
+      warned_ = warning;
+    } else {
+      warning.items = {{"To avoid it", fmt::format("The warning for step {} holds for this step too.", warned_.label)}};
+    }
+    add(std::move(warning));
+  }
+
   void write_step(StepId id, int depth) {
     const Step& step = outline_.steps[id];
-    if (std::optional<Element> warning = warnings_.before(id)) add(std::move(*warning));
+    if (std::optional<Element> warning = warnings_.before(id)) warn(std::move(*warning));
     const bool is_simple = step.branches.empty();
     const std::string words = instruction_of(step) + (is_simple ? "" : ":");
     const bool is_named =
@@ -263,7 +278,8 @@ class Author {
              analysis_.runs, span_phrase(analysis_.delay),
              analysis_.defects.empty()
                  ? ", with no fault in the plant"
-                 : fmt::format(", each with no fault and with {} single faults", analysis_.defects.size()))});
+                 : fmt::format(", each with no fault and with {} single fault{}", analysis_.defects.size(),
+                               analysis_.defects.size() == 1 ? "" : "s"))});
     if (analysis_.undecided_runs > 0)
       add({.text =
                fmt::format("The simulation could not follow {} of the runs to their end.", analysis_.undecided_runs)});
@@ -287,6 +303,7 @@ class Author {
 
   // What the reader has been given so far.
   Document document_;
+  Element warned_;
   Panel told_;
   const Moment* last_ = nullptr;
   std::string last_number_;

@@ -450,6 +450,8 @@ Outline outline_of(const Block& statements, const Simulation& start, const std::
 
 std::string statement_of(const Step& step) {
   std::string text = step.branches.empty() || step.code.ends_with(')') ? step.code : step.code + " { … }";
+  // Its author gave it no reason.
+  if (text.starts_with("assert ")) text = text.substr(0, text.find(" else \"the assertion `"));
   if (!step.guard.empty()) text = fmt::format("if {} {{ {} }}", step.guard, text);
   return single_spaced(step.actor.empty() ? text : fmt::format("as {} {{ {} }}", step.actor, text));
 }

@@ -107,6 +107,7 @@ std::string file_name_of(const Analysis& analysis, const Finding& finding) {
     if (one.mistake.steps.empty()) return std::string("weakness");
     std::string stem =
         fmt::format("{} {}", steps_phrase(analysis.outline, one.mistake.steps), kind_name(one.mistake.kind));
+    std::erase(stem, ',');
     std::ranges::replace(stem, ' ', '-');
     return stem;
   };
@@ -133,7 +134,14 @@ std::string preamble_of(const Analysis& analysis, const Finding& finding) {
 std::string steps_phrase(const Outline& outline, const Sequence& steps) {
   const std::string& first = outline.steps[steps.front()].number;
   if (steps.size() == 1) return "step " + first;
-  return fmt::format("steps {} {} {}", first, steps.size() == 2 ? "and" : "to", outline.steps[steps.back()].number);
+  std::vector<std::string> numbers;
+  bool has_gap = false;
+  for (const StepId id : outline.numbered) {
+    const std::string& number = outline.steps[id].number;
+    if (std::ranges::count(steps, id) > 0) numbers.push_back(number);
+    if (!numbers.empty() && numbers.size() < steps.size()) has_gap |= !(number + ".").starts_with(numbers.back() + ".");
+  }
+  return "steps " + (has_gap || numbers.size() <= 2 ? listed(numbers) : first + " to " + numbers.back());
 }
 
 std::string stoppage(const Outline& outline, const Course& course) {

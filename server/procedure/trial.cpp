@@ -37,7 +37,8 @@ bool Trial::perform(std::shared_ptr<const Script> statements, double deadline, S
     if (!info || info->state != ActionState::kRunning) return end(Course::End::kDone, "") && !plant.verdict();
     const auto halt = course_.passages.find(halt_after);
     if (halt != course_.passages.end() && halt->second.ended) return end(Course::End::kDone, "");
-    if (plant.verdict() && run_.has_reached(plant.time())) return end(Course::End::kFinished, plant.verdict()->reason);
+    if (halt_after == kNoStep && plant.verdict() && run_.has_reached(plant.time()))
+      return end(Course::End::kFinished, plant.verdict()->reason);
     if (run_.has_reached(deadline)) return end(Course::End::kStuck, "it waits for something that does not come");
     if (!run_.step(deadline) && run_.is_cut_short()) return end(Course::End::kUndecided, "it takes too much work");
   }

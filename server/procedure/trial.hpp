@@ -67,6 +67,7 @@ class Trial {
   Effort effort() const { return run_.effort(); }
 
   /// Runs statements until they end, or `deadline` comes, or `halt_after` is done. True if the next could follow.
+  /// With no `halt_after` they also end with the exercise.
   bool perform(std::shared_ptr<const Script> statements, double deadline, StepId halt_after = kNoStep);
   /// Lets time pass, unless the exercise has finished.
   void watch(double until);

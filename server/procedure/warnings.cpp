@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <deque>
 #include <set>
 
@@ -16,6 +17,8 @@ namespace {
 
 constexpr std::size_t kMostReasons = 2;
 constexpr std::size_t kMostFaultsNamed = 6;
+// Of its own unit, no more than this is what rounding has left of a quantity.
+constexpr double kRounding = 1e-13;
 
 bool add_new(std::vector<std::string>& list, std::string text) {
   if (text.empty() || std::ranges::count(list, text) > 0) return false;
@@ -51,10 +54,18 @@ std::vector<std::string> participants_of(std::string_view subject) {
   return paths;
 }
 
+/// Whether a variable is of one of these parts, or of the part of one of these ports. With none, any is.
+bool belongs_to(const std::string& variable, const std::vector<std::string>& participants) {
+  const std::string holder = holder_and_name(variable).first + ".";
+  return participants.empty() || std::ranges::any_of(participants, [&](const std::string& one) {
+           return one.starts_with(holder) || holder.starts_with(one + ".");
+         });
+}
+
 std::string to_three_digits(const std::string& quantity) {
   char* rest = nullptr;
   const double number = std::strtod(quantity.c_str(), &rest);
-  return rest == quantity.c_str() ? quantity : rounded(number, 3) + rest;
+  return rest == quantity.c_str() ? quantity : rounded(std::fabs(number) < kRounding ? 0 : number, 3) + rest;
 }
 
 }  // namespace
@@ -142,20 +153,25 @@ std::string Warnings::reason(const Finding& finding) const {
   if (!finding.why) return "";
   std::vector<std::string> facts;
   std::vector<std::string> subjects;
-  for (std::deque<const Cause*> causes = {&finding.why->effect}; !causes.empty() && facts.size() < kMostReasons;
-       causes.pop_front()) {
-    const Cause& cause = *causes.front();
+  const std::vector<std::string> involved = participants_of(finding.harms.front().subject);
+  // Each with whether the hazard's own condition names it. Further off, only those involved count.
+  for (std::deque<std::pair<const Cause*, bool>> causes = {{&finding.why->effect, true}};
+       !causes.empty() && facts.size() < kMostReasons; causes.pop_front()) {
+    const Cause& cause = *causes.front().first;
+    const bool is_near = causes.front().second;
     const VariableInfo* variable = cause.kind == Cause::Kind::kVariable ? names_.variable_at(cause.subject) : nullptr;
     // Nobody can see what passes a port.
     const bool is_telling = variable != nullptr && variable->declaration->kind != Member::Kind::kFlow &&
-                            variable->declaration->kind != Member::Kind::kPotential;
+                            variable->declaration->kind != Member::Kind::kPotential &&
+                            (is_near || belongs_to(cause.subject, involved));
     if (is_telling && variable->declaration->type.kind == Type::Kind::kNumber && cause.value.numbers.size() == 1) {
       if (!add_new(subjects, cause.subject)) continue;
       facts.push_back(fmt::format(
           "{} was {}", names_.quantity(cause.subject),
           to_three_digits(value_phrase(start_.world(), cause.value.numbers[0], variable->declaration->type))));
     } else {
-      for (const Cause& deeper : cause.causes) causes.push_back(&deeper);
+      const bool stays_near = is_near && cause.kind != Cause::Kind::kVariable && cause.kind != Cause::Kind::kMode;
+      for (const Cause& deeper : cause.causes) causes.emplace_back(&deeper, stays_near);
     }
   }
   return facts.empty() ? "" : " " + sentence(listed(facts));
@@ -247,8 +263,9 @@ std::vector<Element::Item> Warnings::hazards() const {
         const auto leads_to_it = [&](const Finding* one) {
           return std::ranges::count(one->harms, titles.back(), title_of) > 0;
         };
-        if (std::ranges::any_of(analysis_.findings_about(id), leads_to_it))
-          numbers.push_back(analysis_.outline.steps[id].number);
+        const std::string& number = analysis_.outline.steps[id].number;
+        const bool is_covered = !numbers.empty() && number.starts_with(numbers.back() + ".");
+        if (!is_covered && std::ranges::any_of(analysis_.findings_about(id), leads_to_it)) numbers.push_back(number);
       }
       const std::string doc = doc_of(harm);
       items.push_back({capitalised(titles.back()), fmt::format("{}{}See step{} {}.", doc, doc.empty() ? "" : " ",

@@ -143,6 +143,13 @@ TEST_CASE("steps that cover for each other are found where they share a block") 
   CHECK(study.findings() == Lines{"1 left out: Spray", "2 3 left out: Spray"});
 }
 
+TEST_CASE("a step that only shares a block with those is not blamed") {
+  const Study study(with_line("input lamp = false\n"
+                              "script { isolate(line); { bleed(line); lamp := true; bleed(line) }; unbolt(line) }"),
+                    {.procedure = "script", .faults = {"none"}});
+  CHECK(study.findings() == Lines{"1 left out: Spray", "2 4 left out: Spray"});
+}
+
 TEST_CASE("harm that follows a failure or an endless wait is replayed too") {
   const Study study(kOven + R"(scenario Bakery {
     oven: Oven

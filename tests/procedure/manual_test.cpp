@@ -55,6 +55,19 @@ TEST_CASE("a manual tells of the faults that a check catches, and of those that 
   check_order(to_markdown(rash.manual()), {"WARNING: Do not use this procedure", "spray at the line", "## Procedure"});
 }
 
+TEST_CASE("a manual repeats no warning, and goes on to the end of the step in which the exercise finishes") {
+  Study study(kLine + R"(scenario Job {
+    line: Line
+    input lamp = 0 V
+    sensor meter = lamp
+    when lamp > 1 V { finish passed }
+    script { isolate(line); { bleed(line); bleed(line) }; unbolt(line); ramp lamp to 12 V over 2 s }
+  })",
+              {.procedure = "script", .faults = {"none"}});
+  check_order(to_markdown(study.manual()), {"Skipping steps 2 and 3", "\n2. Bleed", "The warning for step 2 holds",
+                                            "\n3. Bleed", "## When you have finished", "12 V"});
+}
+
 TEST_CASE("a model's text stays text in a manual") {
   Study study(R"(
     part Lamp { label "<script>x</script> *lamp*"; input on = false }
