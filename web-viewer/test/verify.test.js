@@ -12,7 +12,7 @@ suite("verification", {
     await instructor.tab("Task");
     await instructor.sees("Holds so far, margin 4.5 m", "Properties");
 
-    await instructor.tab("Ask");
+    await page.getByRole("tab", { name: "Ask", exact: true }).click();
     await page.getByLabel("Question").fill("verify varying { second.delay = 1..4 s } for 8 s");
     await page.keyboard.press("Enter");
     await instructor.sees("Can be violated", "Answer");
@@ -25,6 +25,20 @@ suite("verification", {
     const places = await Promise.all(["first.x", "second.x"].map((path) => bench.read(instructor.session, path)));
     assertNear(Math.max(...places.map(Math.abs)), 0.5, 1e-6);
     assert.equal(await bench.read(original, "second.delay"), 1);
+  },
+
+  async "the race's collision is found and replayed"(bench) {
+    const instructor = await Person.start(bench, "race", "Instruct");
+    const { page, session: original } = instructor;
+    await page.getByRole("tab", { name: "Ask", exact: true }).click();
+    await page.getByLabel("Question").fill("verify apart for 15 s");
+    await page.keyboard.press("Enter");
+    await instructor.press("Replay it");
+
+    await page.waitForURL((url) => !url.hash.includes(original));
+    await instructor.sees("Property violated: apart", "Timeline");
+    // The corner after the first side is at (60 m, 0).
+    assertNear(await bench.read(instructor.session, "slow.x"), 60, 0.1);
   },
 
   async "a violation is announced to those who see its property"(bench) {
