@@ -4,7 +4,7 @@
 function(write_notices)
   execute_process(COMMAND bash -c [[source "$0" && printf '%s;' "${build_packages[@]}"]] ${ROOT}/cmake/packages.sh
     OUTPUT_VARIABLE packages COMMAND_ERROR_IS_FATAL ANY)
-  list(FILTER packages INCLUDE REGEX "-dev$")
+  list(FILTER packages INCLUDE REGEX "-dev$|^libz3")
   list(REMOVE_ITEM packages doctest-dev dpkg-dev)
   execute_process(COMMAND dpkg-query --search ${ARCHIVES} OUTPUT_VARIABLE found ERROR_QUIET)
   string(REGEX MATCHALL "[a-z0-9.+-]+-dev" owners "${found}")
@@ -17,6 +17,7 @@ function(write_notices)
 
 KLU and BTF, of SuiteSparse, are under the GNU LGPL 2.1 or later. They are not part of the program: it loads the
 system's shared libraries, which may be replaced by changed ones. Eigen is under the MPL 2.0, and is used unchanged.
+Z3 is under the MIT licence, and is loaded from the system when a proof needs it.
 The source of each library is that of its Debian package, at https://sources.debian.org/ or from `apt-get source`.
 ")
   set(missing)

@@ -5,7 +5,7 @@
 build_packages=(
   g++ cmake ninja-build ccache pkg-config dpkg-dev file
   doctest-dev libasmjit-dev libboost-dev libcli11-dev libcurl4-openssl-dev libedit-dev libeigen3-dev libfmt-dev
-  libgrpc++-dev libprotobuf-dev libspdlog-dev libsqlite3-dev libssl-dev libsuitesparse-dev libzstd-dev
+  libgrpc++-dev libprotobuf-dev libspdlog-dev libsqlite3-dev libssl-dev libsuitesparse-dev libz3-4 libzstd-dev
   nlohmann-json3-dev protobuf-compiler protobuf-compiler-grpc
 )
 

@@ -67,7 +67,7 @@ def test_the_package_runs_and_has_what_it_needs_and_owes(tmp_path: Path) -> None
     program = (prefix / "bin" / "isqs").read_bytes()
     # Those that are loaded on demand are named in it too.
     libraries = sorted({name.decode() for name in re.findall(rb"\0(lib[\w+-]+\.so\.[\d.]+)(?=\0)", program)})
-    assert {"libklu.so.1", "libcurl.so.4"} <= set(libraries)
+    assert {"libklu.so.1", "libcurl.so.4", "libz3.so.4"} <= set(libraries)
     owned = output("dpkg-query", "--search", *(f"*/{library}" for library in libraries), folder=tmp_path)
     for library in libraries:
         owners = re.findall(rf"^([^:]+):.*/{re.escape(library)}$", owned, re.M)
@@ -75,7 +75,7 @@ def test_the_package_runs_and_has_what_it_needs_and_owes(tmp_path: Path) -> None
 
     assert "Apache License" in (prefix / "share/doc/isqs/LICENSE").read_text("utf-8")
     notices = (prefix / "share/doc/isqs/NOTICES").read_text("utf-8")
-    for owed in ["libabsl-dev", "libasmjit-dev", "libgrpc-dev", "libprotobuf-dev", "libsuitesparse-dev"]:
+    for owed in ["libabsl-dev", "libasmjit-dev", "libgrpc-dev", "libprotobuf-dev", "libsuitesparse-dev", "libz3-4"]:
         assert Path(f"/usr/share/doc/{owed}/copyright").read_text("utf-8") in notices
     assert Path("/usr/share/common-licenses/LGPL-2.1").read_text("utf-8") in notices
     assert (ROOT / "web-viewer/node_modules/preact/LICENSE").read_text("utf-8").strip() in notices
