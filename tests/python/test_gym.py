@@ -73,9 +73,11 @@ def test_steps_follow_the_solution_and_are_truncated_at_the_limit(make: Maker) -
 
 
 def test_observations_turn_with_no_event_in_the_world(make: Maker) -> None:
-    texts = ["depth > 0.2", "if depth < 0.3 then depth else -depth", "floor(10 * depth)", "time", "rising(depth)"]
+    texts = ["depth > 0.2 m", "if depth < 0.3 m then depth else -depth", "floor(depth / 0.1 m)", "time", "rising(depth)"]
     env = make(BASIN, role="bather", moves=[], controls=["tap"], observations=texts, interval=0.13)
     env.reset()
+    with pytest.raises(ValueError, match="needs an action"):
+        env.step(None)
     env.step([0.5])
     for _ in range(100):
         seen, *_, info = env.step([math.nan])
@@ -286,8 +288,6 @@ def test_a_senseless_request_is_explained_and_changes_nothing(server: isqs.Serve
             worlds.step([0, -1])
         with pytest.raises(isqs.Error, match="infinity"):
             worlds.step(controls=[[1.0], [math.inf]])
-        with pytest.raises(ValueError, match="needs an action"):
-            envs.step(None)
         with pytest.raises(ValueError, match="each of 2 worlds"):
             worlds.step([0])
         after = worlds.step(controls=[[3], [1]])

@@ -72,7 +72,7 @@ def test_the_past_of_a_long_session_is_fetched_from_its_journal(tmp_path: Path) 
         for _ in range(2):
             for second in (3, 100, 149):
                 question = v1.CognitiveAction(state=v1.CognitiveAction.State(path="dial", at=second + 0.5))
-                assert f"dial = {second}" in fork.ask(question).text
+                assert fork.ask(question).state.parts[0].variables[0].shown == str(second)
             site.restart()
 
 
