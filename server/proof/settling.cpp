@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <tuple>
 
+#include "language/text_order.hpp"
 #include "proof/blocks.hpp"
 #include "proof/equations.hpp"
 #include "proof/modes.hpp"
 #include "proof/tasks.hpp"
 #include "world/choices.hpp"
-#include "world/text_order.hpp"
 
 namespace isqs::proof {
 namespace {

@@ -7,6 +7,7 @@
 #include <map>
 #include <tuple>
 
+#include "language/text_order.hpp"
 #include "world/cohorts.hpp"
 #include "world/conditions.hpp"
 #include "world/controls.hpp"
@@ -18,7 +19,6 @@
 #include "world/rests.hpp"
 #include "world/slides.hpp"
 #include "world/surges.hpp"
-#include "world/text_order.hpp"
 #include "world/unison/chorus.hpp"
 
 namespace isqs {
@@ -38,7 +38,7 @@ struct BlockRun {
   const Layout::Item* item = nullptr;
   std::shared_ptr<const Layout> layout;
   Frame frame;
-  std::pair<std::ptrdiff_t, int> in_text;
+  TextOrder in_text;
   std::size_t turn = 0;  ///< Orders the runs of one `on` block.
   Cohort cohort;         ///< Empty unless it stands for the runs of many parts.
 };

@@ -49,8 +49,8 @@ def test_version_1_is_read_as_it_is_and_migrated_whole(tmp_path: Path) -> None:
         assert site.database.read_bytes() == FIXTURE.read_bytes()
         assert tables_of(tmp_path / "copy.db") == tables_of(FIXTURE)
         values = exports["ended", "values"]
-        [(rows,)] = site.sql("SELECT sum(row_count) FROM chunks JOIN sessions s ON session = s.number AND id = 'ended'")
-        assert len(values) == rows > 400 and float(values[-1]["time"]) == 200
+        # One for each half second, and the other sides of the events at 0, 4 and 5 s.
+        assert len(values) == 401 + 3 and float(values[-1]["time"]) == 200
         assert [float(values[row]["a.v"]) for row in (0, 4, -1)] == pytest.approx([0, 3, (8 + 3 * 4) / 4])
         assert float(exports["fork", "values"][-1]["a.v"]) == pytest.approx(10)
         assert [row["kind"] for row in exports["ended", "events"]] == [
