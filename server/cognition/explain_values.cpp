@@ -178,6 +178,7 @@ void Explainer::driver(const Driver& driver, double total, Causes& out) const {
     for (const Member* source : lowered.sources) {
       if (source != nullptr) equations.push_back(code_phrase(source->location));
     }
+    equations.erase(std::unique(equations.begin(), equations.end()), equations.end());
     add({.kind = Cause::Kind::kStructure,
          .subject = path_of(world_, driver.part),
          .text = fmt::format("{} has {}.", part_phrase(world_, driver.part), list_phrase(equations)),

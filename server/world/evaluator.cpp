@@ -23,6 +23,13 @@ constexpr double kLongestRange = 1e7;
 
 std::string quoted_text(Location location) { return fmt::format("`{}`", source_text(location)); }
 
+/// A member that is read straight from its cells, whatever happens to it.
+bool names_own_value(const Expression& expression) {
+  if (expression.kind != Expression::Kind::kMember || expression.declaration == nullptr) return false;
+  const Member::Kind kind = expression.declaration->kind;
+  return kind == Member::Kind::kVariable || kind == Member::Kind::kDiscrete || kind == Member::Kind::kPotential;
+}
+
 }  // namespace
 
 class Evaluator::Nesting {
@@ -372,9 +379,17 @@ std::optional<std::span<const int>> Evaluator::parameter_cells(const Expression&
   return std::span(world_.entities[found.entity].cells).subspan(found.entry->offset, found.entry->size);
 }
 
+// An element of a variable depends on that alone, and so has none of the others among its causes.
 Value Evaluator::element(const Expression& expression, Frame& frame) {
   const double index = number(*expression.operands[1], frame);
-  const auto cells = parameter_cells(*expression.operands[0], frame);
+  auto cells = parameter_cells(*expression.operands[0], frame);
+  if (!cells && names_own_value(*expression.operands[0]) && world_.builder == nullptr) {
+    const auto [holder, entry] = place(*expression.operands[0], frame);
+    const Entity& part = world_.entities[holder];
+    if (entry->declaration == expression.operands[0]->declaration &&
+        part.layout->items[entry->items.front()].scope == 0)
+      cells = std::span(part.cells).subspan(entry->offset, entry->size);
+  }
   const Value vector = cells ? Value() : evaluate(*expression.operands[0], frame);
   const int size = cells ? static_cast<int>(cells->size()) : vector.size();
   if (index != std::round(index) || index < 1 || index > size) {

@@ -93,6 +93,15 @@ TEST_CASE("why follows a reference to the sampled block that set it, and to what
     Answer(bench, subject).says({"was set to crumb at 2 s", "bird[3].hunger was set to 0.8 at 1.5 s"});
 }
 
+TEST_CASE("why of one element leaves the others out, and names a vector's equation once") {
+  Bench bench(R"(var p: m[3] = [0 m, 0 m, 1 m]; der(p) = [1 m/s, 0 m/s, -1 m/s]
+                 mode High { when p[3] <= 0.5 m -> Low }; mode Low { })");
+  bench.run("wait 2 s");
+  const Answer answer(bench, "self is Low");
+  answer.says({"p[3] was 0.5 m"});
+  answer.omits({"p[1]", "p[2]", "and `der(p)"});
+}
+
 TEST_CASE("why calls simultaneous equations what they are") {
   Bench bench{
       circuit("supply: Source(v = 6 V); upper: Resistor; lower: Resistor\n"

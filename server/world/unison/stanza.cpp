@@ -123,7 +123,8 @@ class Stanza {
     reckoner_.give_up_where(reckoner_.apply(Op::kLess, reckoner_.numbers(*declaration.high, none).scalar, value));
   }
 
-  void write_back(int lanes) {
+  // GCC drops a call that does nothing but prefetch, unless it is inlined early.
+  [[gnu::flatten]] void write_back(int lanes) {
     if (lanes == 0 || assignments_.empty()) return;
     const std::vector<int>& items = pass_.roster.items(every_);
     world_.shortcuts.locators = nullptr;
@@ -134,9 +135,7 @@ class Stanza {
       const int ahead = std::min(part + kPrefetched, pass_.roster.size() - 1);
       for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = assignments_[i].values[lane];
-        const Cell& soon = world_.cells[assignments_[i].field->cells[assignments_[i].element][ahead]];
-        __builtin_prefetch(&soon.values);
-        __builtin_prefetch(&soon.flags);
+        world_.cells.prefetch(assignments_[i].field->cells[assignments_[i].element][ahead]);
       }
       for (std::size_t i = 0; i < values.size(); ++i) {
         const Assignment& assignment = assignments_[i];
