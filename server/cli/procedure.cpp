@@ -21,7 +21,7 @@ namespace {
 /// What a replay has to be given besides its script.
 std::string options_comment(const WorldOptions& world) {
   std::string options;
-  for (const auto& [name, value] : world.settings) options += " --set " + quote(name + "=" + value);
+  for (const auto& [name, value] : world.settings) options += " --set " + quote(fmt::format("{}={}", name, value));
   if (world.seed != 0) options += fmt::format(" --seed {}", world.seed);
   if (world.tolerance != WorldOptions().tolerance) options += fmt::format(" --tolerance {}", world.tolerance);
   return options.empty() ? "" : fmt::format("// Run this with{}\n", options);

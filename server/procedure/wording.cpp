@@ -311,7 +311,7 @@ std::pair<std::string, std::string> Wording::subject_and_state(const Expression&
 std::string Wording::noun(const Expression& expression) const {
   const Type& type = expression.type;
   if (is_thing(type) && expression.kind != Form::kNone) return names_.thing(path(expression));
-  const std::string code = unbracketed(single_spaced(bindings_.code(expression.location)));
+  std::string code = unbracketed(single_spaced(bindings_.code(expression.location)));
   if (expression.kind == Form::kMember) return names_.quantity(path(expression));
   if (expression.kind == Form::kTime) return "the time";
   if (expression.kind == Form::kLocal && bindings_.find(expression.index) == nullptr)

@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Filling, "a row shows the settled world at an event that diffe
 
 TEST_CASE("a file's blocks come before those that it imports, whatever the files are called") {
   const Workspace workspace;
-  workspace.write("m.isq", "part Base { discrete digits = 0; every 1 s { digits := 10 * digits + 2 } }");
+  workspace.write("m.isq", "scenario Base { discrete digits = 0; every 1 s { digits := 10 * digits + 2 } }");
   for (const std::string name : {"a.isq", "z.isq"}) {
     workspace.write(name, R"(import "m.isq"
       scenario S extends Base { every 1 s { digits := 10 * digits + 1 } })");

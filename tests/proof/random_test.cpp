@@ -167,7 +167,11 @@ void try_model(unsigned seed, Tally& tally) {
     CHECK_MESSAGE(finding.kind != Kind::kProved, "a simulation reached ", seen);
     if (finding.kind != Kind::kRefuted) continue;
     ++tally.refuted;
-    const bool replays = subject.first_time(seen, subject.simulation(finding.settings, 99), kHorizon + 1).has_value();
+    // A search over the run can miss a state that lasts less than a millisecond, so its time is looked at too.
+    Simulation replay = subject.simulation(finding.settings, 99);
+    bool replays = subject.first_time(seen, replay, kHorizon + 1).has_value();
+    while (!replays && !replay.stopped() && replay.time() < finding.time) static_cast<void>(replay.advance(finding.time));
+    replays = replays || read(subject, replay, seen, replay.time()) != 0;
     tally.replayed += replays ? 1 : 0;
   }
   const std::string beyond = fmt::format("{} > {:.3f} m", quantity, peak + (generator.is_open() ? 3 : 0.01));

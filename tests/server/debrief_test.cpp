@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::json;
 
 /// With the tap open, the level rises by 0.1 m/s.
-constexpr const char* kExercise = R"(
+constexpr const char* kDebriefed = R"(
 part Basin {
   input tap = false
   fault hidden_drain = 0 m/s
@@ -60,7 +60,7 @@ struct Exercise : Fixture {
     return outcome.output;
   }
 
-  client::Session session = isqs.create(from_text(kExercise, "filling.isq"), {.name = "ina"});
+  client::Session session = isqs.create(from_text(kDebriefed, "filling.isq"), {.name = "ina"});
   std::string id = session.id();
 };
 
