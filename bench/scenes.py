@@ -222,7 +222,8 @@ def long_run(rig: Rig) -> Iterator[Figure]:
     hours, speed = 8 * rig.rounds / 5, 80
     crowd = gather(rig.binary, 20, speed, hours * 3600 / speed)
     tenth = len(crowd.megabytes) // 10
-    middle, end = median(crowd.megabytes[4 * tenth : 5 * tenth]), median(crowd.megabytes[-tenth:])
+    half = 5 * tenth
+    middle, end = median(crowd.megabytes[:half][-tenth:]), median(crowd.megabytes[-tenth:])
     yield Figure("growth of a session in the second half", 1e3 * (end - middle), "kB", f"of {hours:g} h", 100)
 
 

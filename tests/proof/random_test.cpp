@@ -170,7 +170,8 @@ void try_model(unsigned seed, Tally& tally) {
     // A search over the run can miss a state that lasts less than a millisecond, so its time is looked at too.
     Simulation replay = subject.simulation(finding.settings, 99);
     bool replays = subject.first_time(seen, replay, kHorizon + 1).has_value();
-    while (!replays && !replay.stopped() && replay.time() < finding.time) static_cast<void>(replay.advance(finding.time));
+    while (!replays && !replay.stopped() && replay.time() < finding.time)
+      static_cast<void>(replay.advance(finding.time));
     replays = replays || read(subject, replay, seen, replay.time()) != 0;
     tally.replayed += replays ? 1 : 0;
   }

@@ -186,7 +186,9 @@ TEST_CASE_FIXTURE(Web, "a WebSocket is told why it ends") {
 }
 
 TEST_CASE_FIXTURE(Web, "a port that is taken is named") {
-  const auto second = server.on_database({"serve", "--port", "0", "--http-port", std::to_string(server.http_port())});
+  const auto second = Process({ISQS_BINARY, "serve", "--port", "0", "--http-port", std::to_string(server.http_port()),
+                               "--db", server.database() + ".other"})
+                          .wait();
   CHECK(second.status == 2);
   CHECK(contains(second.output, fmt::format("127.0.0.1:{}", server.http_port())));
 }
