@@ -168,10 +168,11 @@ ExpressionPtr check_mode_test(Scope& scope, const Term& term) {
   const ExpressionPtr subject = check_term(scope, term.operands[0]);
   const Type::Kind kind = subject->type.kind;
   const bool has_modes = kind == Type::Kind::kPart || kind == Type::Kind::kProcess;
-  if (kind == Type::Kind::kEnum || (has_modes && term.word.text == "none")) {
+  const bool is_reference = has_modes || kind == Type::Kind::kPort;
+  if (kind == Type::Kind::kEnum || (is_reference && term.word.text == "none")) {
     const ExpressionPtr value =
-        has_modes ? check_built_in_name(scope, term.word)
-                  : expect_enum_value(scope, *subject->type.enumeration, term.word, term.word.location);
+        is_reference ? check_built_in_name(scope, term.word)
+                     : expect_enum_value(scope, *subject->type.enumeration, term.word, term.word.location);
     auto equal = make_expression(Kind::kOperator, term.location, plain_type(Type::Kind::kBool), {subject, value});
     equal->op = Operator::kEqual;
     return equal;

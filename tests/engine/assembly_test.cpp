@@ -27,6 +27,14 @@ TEST_CASE("a store written in its ports' potentials keeps its own charge") {
   CHECK(bench["b.a.v"] == Approx(2));
 }
 
+TEST_CASE("a reference to a port is tested for none as any other is") {
+  Bench bench{circuit("a: Capacitor; connect a.b, ground.a; discrete probed: Pin = none")};
+  CHECK(bench["probed is none"] == 1);
+  bench.run("probed := a.a");
+  CHECK(bench["probed is none"] == 0);
+  CHECK(bench["probed is not none"] == 1);
+}
+
 TEST_CASE("a nonlinear store conserves charge through a jump") {
   Bench bench{"part Curved extends TwoPin { var v = 0 V; v = a.v - b.v; 1 F * exp(v / 1 V) * der(v) = i }\n" +
               circuit("a: Curved; b: Capacitor(v = 1 V * exp(1)); connect a.b, b.b, ground.a")};
