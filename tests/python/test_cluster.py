@@ -157,7 +157,9 @@ def test_a_node_is_killed_and_comes_back(site: Site) -> None:
     struck.advance(10)
     assert struck.read("level") == pytest.approx(1 - math.exp(-1), rel=1e-4)
     assert any(frame.time == 20 for frame in frames)
-    eventually(lambda: not listed(client).unreachable)
+    # The node that is back has the whole list at once. The other finds it again within a second.
+    with isqs.connect(site.cluster.ports[NODES[0]].address, token=TOKEN) as other:
+        eventually(lambda: not listed(other).unreachable)
     assert struck.id in [session.id for session in client.sessions()]
     assert [node_of(session.id) for session in site.one_on_each_node()] == NODES
 
