@@ -5,9 +5,11 @@ endif()
 
 # Checked code takes very long to optimise, so only the folders that tests spend their time in are.
 set(CMAKE_CXX_FLAGS_RELEASE "-gline-tables-only")
+set(busy_libraries isqs_language isqs_kernels isqs_solver isqs_world isqs_english)
+string(REPLACE ";" "$<SEMICOLON>" busy_libraries "${busy_libraries}")
 # Warnings are the business of the ordinary build and of the linter.
 add_compile_options(-fsanitize=${ISQS_SANITIZE} -fno-sanitize-recover=all -w
-  "$<$<IN_LIST:$<TARGET_PROPERTY:NAME>,isqs_kernels$<SEMICOLON>isqs_solver$<SEMICOLON>isqs_world>:-O1>")
+  "$<$<IN_LIST:$<TARGET_PROPERTY:NAME>,${busy_libraries}>:-O1>")
 add_link_options(-fsanitize=${ISQS_SANITIZE})
 if(ISQS_SANITIZE MATCHES thread)
   # Its `operator new` cannot be replaced, as the memory meter must.

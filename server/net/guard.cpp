@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 #include <google/protobuf/util/time_util.h>
-#include <strings.h>
+
+#include <algorithm>
+#include <cctype>
 
 #include "net/secret.hpp"
 #include "net/vitals.hpp"
@@ -24,10 +26,9 @@ Error past_limit(std::string_view what, std::string_view setting) {
 Error beyond_token(std::string_view what) { return {Reason::kNotAllowed, fmt::format("this join token {}", what)}; }
 
 std::string_view bearer_of(std::string_view authorization) {
-  constexpr std::string_view kScheme = "Bearer ";
-  if (authorization.size() < kScheme.size() || strncasecmp(authorization.data(), kScheme.data(), kScheme.size()) != 0) {
-    return {};
-  }
+  constexpr std::string_view kScheme = "bearer ";
+  const auto alike = [](unsigned char given, char wanted) { return std::tolower(given) == wanted; };
+  if (!std::ranges::equal(authorization.substr(0, kScheme.size()), kScheme, alike)) return {};
   return authorization.substr(std::min(authorization.find_first_not_of(' ', kScheme.size()), authorization.size()));
 }
 

@@ -13,7 +13,8 @@ Lease Quota::take(const std::string& holder, int amount, int most) {
   counts_->in_use[holder] += amount;
   return {counts_.get(), [counts = counts_, holder, amount](void*) {
             const std::scoped_lock giving_back(counts->mutex);
-            if ((counts->in_use[holder] -= amount) == 0) counts->in_use.erase(holder);
+            counts->in_use[holder] -= amount;
+            if (counts->in_use[holder] == 0) counts->in_use.erase(holder);
           }};
 }
 

@@ -238,8 +238,9 @@ class Settling {
       const auto value = moment_.state.values.find(automaton_.slot(site));
       if (site.member().kind == Kind::kEvery) {
         moment_.state.values.erase(value);
-      } else if ((value->second = 1 - value->second) == 0) {
-        continue;
+      } else {
+        value->second = 1 - value->second;
+        if (value->second == 0) continue;
       }
       blocks.push_back({site, Context(automaton_, site)});
     }

@@ -1,8 +1,9 @@
 isqs_test(fuzz isqs_english isqs_formats)
 
-if(ISQS_SANITIZE MATCHES address)
+option(ISQS_FUZZ "Builds the fuzzer, with counters in the parsers that would slow the tests. It needs ISQS_SANITIZE." OFF)
+if(ISQS_FUZZ)
   foreach(library language english formats)
-    target_compile_options(isqs_${library} PRIVATE -fsanitize=fuzzer-no-link)
+    target_compile_options(isqs_${library} PRIVATE -O1 -fsanitize=fuzzer-no-link)
   endforeach()
   add_executable(fuzz EXCLUDE_FROM_ALL driver/main.cpp targets.cpp)
   target_include_directories(fuzz PRIVATE ..)

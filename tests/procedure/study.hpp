@@ -45,7 +45,7 @@ action unbolt(line: Line) { line.opened := true }
 /// The analysis of a procedure in a model. Each finding's script is run on a plant of its own.
 class Study {
  public:
-  Study(const std::string& model, Request request) : bench_(model) {
+  Study(const std::string& model, const Request& request) : bench_(model) {
     Result<Analysis> done = analyse(bench_.simulation(), request, {});
     REQUIRE_MESSAGE(static_cast<bool>(done), (done ? "" : done.error().message));
     analysis_ = std::move(*done);

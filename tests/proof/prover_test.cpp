@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "case.hpp"
 #include "proof/z3.hpp"
 
@@ -187,9 +189,8 @@ TEST_CASE("Z3 can be stopped, or run out of memory, and its caller goes on") {
   std::string hard;
   std::string all;
   for (int i = 0; i < 30; ++i) {
-    const std::string name = "p" + std::to_string(i);
-    hard += "(declare-const " + name + " Int)(assert (< 0 " + name + " 30))";
-    all += " " + name;
+    hard += fmt::format("(declare-const p{0} Int)(assert (< 0 p{0} 30))", i);
+    all += fmt::format(" p{}", i);
   }
   int questions = 0;
   const auto stopped =
