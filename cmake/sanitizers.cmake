@@ -15,3 +15,7 @@ if(ISQS_SANITIZE MATCHES thread)
   # Its `operator new` cannot be replaced, as the memory meter must.
   add_link_options(-fno-sanitize-link-c++-runtime)
 endif()
+if(ISQS_SANITIZE MATCHES undefined)
+  # This check looks for a mark before each function that is called, which the kernels' machine code does not have.
+  add_compile_options("$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,isqs_kernels>:-fno-sanitize=function>")
+endif()

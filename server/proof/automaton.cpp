@@ -18,14 +18,14 @@ using Kind = Member::Kind;
 
 constexpr std::size_t kMostEntities = 400;
 
-World world_for(const Claim& claim) {
-  SimulationOptions options{.settings = claim.settings};
-  for (const auto& [name, value] : claim.settings) {
+World world_for(const Conjecture& conjecture) {
+  SimulationOptions options{.settings = conjecture.settings};
+  for (const auto& [name, value] : conjecture.settings) {
     if (names_choice(name)) throw Trouble{fmt::format("the choice `{}` is fixed", name)};
   }
-  for (const Claim::Range& range : claim.ranges)
+  for (const Conjecture::Range& range : conjecture.ranges)
     options.settings.emplace_back(range.name, fmt::format("{}", range.low));
-  const Result<Simulation> simulation = Simulation::create(claim.program, options);
+  const Result<Simulation> simulation = Simulation::create(conjecture.program, options);
   if (!simulation) throw Trouble{simulation.error().message};
   return simulation->world();
 }
@@ -55,11 +55,11 @@ bool has_parametric_window(const Expression& formula) {
 
 }  // namespace
 
-Automaton::Automaton(const Claim& claim) try
-    : world_(world_for(claim)),
-      script_(claim.script),
-      formula_(claim.formula),
-      freezes_parameters_(has_parametric_window(*claim.formula)),
+Automaton::Automaton(const Conjecture& conjecture) try
+    : world_(world_for(conjecture)),
+      script_(conjecture.script),
+      formula_(conjecture.formula),
+      freezes_parameters_(has_parametric_window(*conjecture.formula)),
       parts_{kScenario} {
   if (world_.cells.size() > kMostCells / 2 || world_.entities.size() > static_cast<int>(kMostEntities)) {
     throw Trouble{fmt::format("the model has more than {} parts, or too many variables", kMostEntities)};
@@ -79,7 +79,7 @@ Automaton::Automaton(const Claim& claim) try
   find_sources(kScenario, {});
   for (const Definition* process : *world_.processes) add_candidates(*process, {});
   find_bystanders();
-  apply_settings(claim);
+  apply_settings(conjecture);
   find_open_parameters();
 } catch (const Failure& failure) {
   throw Trouble{failure.what()};
@@ -169,9 +169,9 @@ void Automaton::find_bystanders() {
   }
 }
 
-void Automaton::apply_settings(const Claim& claim) {
+void Automaton::apply_settings(const Conjecture& conjecture) {
   const auto apply = [&](const std::string& name, const std::string& text) {
-    const Result<std::shared_ptr<const Script>> script = check_setting(claim.program, name, text);
+    const Result<std::shared_ptr<const Script>> script = check_setting(conjecture.program, name, text);
     if (!script) throw Trouble{script.error().message};
     const Statement& assignment = (*script)->statements.front();
     Frame frame;
@@ -188,8 +188,8 @@ void Automaton::apply_settings(const Claim& claim) {
     for (int i = 0; const int cell : target.cells) settings_[cell] = Rational::meant_by(value[i++].number);
     return target;
   };
-  for (const auto& [name, text] : claim.settings) apply(name, text);
-  for (const Claim::Range& range : claim.ranges) {
+  for (const auto& [name, text] : conjecture.settings) apply(name, text);
+  for (const Conjecture::Range& range : conjecture.ranges) {
     const Target target = apply(range.name, fmt::format("{}", range.low));
     if (target.cells.size() != 1) throw Trouble{fmt::format("`{}` is a whole vector", range.name)};
     ranges_.push_back({range.name, target.cells.front(), Rational::meant_by(range.low), Rational::meant_by(range.high),

@@ -20,8 +20,8 @@ struct Site {
   const Member& member() const { return *item->member; }
 };
 
-/// All that is the same in every execution of a claim: the parts and their cells as the simulator lays them out, with
-/// an entity for each instance that a process could have. None of the world's values counts.
+/// All that is the same in every execution of a conjecture: the parts and their cells as the simulator lays them out,
+/// with an entity for each instance that a process could have. None of the world's values counts.
 class Automaton {
  public:
   /// Where a start value comes from.
@@ -32,7 +32,7 @@ class Automaton {
     bool derived = false;  ///< It is a parameter that follows others.
   };
 
-  /// A range of the claim, or a parameter that is left open between two numbers.
+  /// A range of the conjecture, or a parameter that is left open between two numbers.
   struct Range {
     std::string name;
     int slot = 0;
@@ -42,7 +42,7 @@ class Automaton {
   };
 
   /// Throws a `Trouble` for a model that has no such form.
-  explicit Automaton(const Claim& claim);
+  explicit Automaton(const Conjecture& conjecture);
 
   const World& world() const { return world_; }
   const Entity& entity(int id) const { return world_.entities[id]; }
@@ -80,7 +80,7 @@ class Automaton {
   void find_sources(int id, const std::vector<Override>& given);
   void add_candidates(const Definition& process, std::vector<double> participants);
   void find_bystanders();
-  void apply_settings(const Claim& claim);
+  void apply_settings(const Conjecture& conjecture);
   void find_open_parameters();
 
   World world_;

@@ -31,9 +31,13 @@ bool piles_up(const Witness& witness) {
 
 class Inquest {
  public:
-  Inquest(const Claim& claim, const Automaton& automaton, const Plot& plot, Outlook& outlook, const Budget& budget)
-      : claim_(claim), budget_(budget), untimed_{automaton, plot, outlook}, timed_{automaton, plot, outlook, true} {
-    if (has_horizon()) timed_.until = Rational::meant_by(claim.until);
+  Inquest(const Conjecture& conjecture, const Automaton& automaton, const Plot& plot, Outlook& outlook,
+          const Budget& budget)
+      : conjecture_(conjecture),
+        budget_(budget),
+        untimed_{automaton, plot, outlook},
+        timed_{automaton, plot, outlook, true} {
+    if (has_horizon()) timed_.until = Rational::meant_by(conjecture.until);
   }
 
   Conclusion run() {
@@ -64,7 +68,7 @@ class Inquest {
   }
 
  private:
-  bool has_horizon() const { return std::isfinite(claim_.until); }
+  bool has_horizon() const { return std::isfinite(conjecture_.until); }
 
   template <class GoOn>
   void explore(Reach& reach, const Budget& budget, const GoOn& go_on) {
@@ -92,11 +96,11 @@ class Inquest {
     const bool is_violation = ending.kind == Ending::Kind::kViolation;
     if (conclusion_ || too_late_ || (obstacle_ && !is_violation) || replays_ == kMostReplays) return;
     const Witness witness = find_witness();
-    too_late_ = witness.time > claim_.until;
+    too_late_ = witness.time > conjecture_.until;
     if (too_late_) return;
     Finding finding{Kind::kRefused, ending.reason, witness.time, witness.settings};
     replays_ += is_violation ? 1 : 0;
-    if (is_violation && (claim_.replays ? claim_.replays(witness.settings) : !witness.relaxed)) {
+    if (is_violation && (conjecture_.replays ? conjecture_.replays(witness.settings) : !witness.relaxed)) {
       finding.kind = Kind::kRefuted;
       conclusion_ = Conclusion{std::move(finding)};
     } else if (witness.relaxed && !obstacle_) {
@@ -156,7 +160,7 @@ class Inquest {
     return {{Kind::kUndecided, reason, reach.time_covered()}};
   }
 
-  const Claim& claim_;
+  const Conjecture& conjecture_;
   const Budget& budget_;
   Quest untimed_;
   Quest timed_;
@@ -169,9 +173,9 @@ class Inquest {
 
 }  // namespace
 
-Conclusion hold_inquest(const Claim& claim, const Automaton& automaton, const Plot& plot, Outlook& outlook,
+Conclusion hold_inquest(const Conjecture& conjecture, const Automaton& automaton, const Plot& plot, Outlook& outlook,
                         const Budget& budget) {
-  return Inquest(claim, automaton, plot, outlook, budget).run();
+  return Inquest(conjecture, automaton, plot, outlook, budget).run();
 }
 
 }  // namespace isqs::proof

@@ -16,7 +16,7 @@ struct Conclusion {
 };
 
 /// Decides whether one plot can come about, for the start values in the outlook's box.
-Conclusion hold_inquest(const Claim& claim, const Automaton& automaton, const Plot& plot, Outlook& outlook,
+Conclusion hold_inquest(const Conjecture& conjecture, const Automaton& automaton, const Plot& plot, Outlook& outlook,
                         const Budget& budget);
 
 }  // namespace isqs::proof

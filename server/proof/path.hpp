@@ -32,7 +32,7 @@ struct Overlooked {
 /// What all the ways of one exploration share.
 struct Outlook {
   std::set<int> ignored;        ///< Slots whose values are not kept from step to step.
-  std::map<int, Interval> box;  ///< The slots that a claim varies.
+  std::map<int, Interval> box;  ///< The slots that a conjecture varies.
   std::set<int> bent;           ///< Those of them that have been found to act nonlinearly.
   std::function<void()> tick;   ///< Throws when it is time to stop.
 };

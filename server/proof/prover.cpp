@@ -39,8 +39,8 @@ std::deque<Box> first_boxes(const Automaton& automaton) {
 /// proof or one of its values gives a violation.
 class Subdivision {
  public:
-  Subdivision(const Claim& claim, const Automaton& automaton, const Plot& plot)
-      : claim_(claim), automaton_(automaton), plot_(plot), outlook_{.ignored = ignorable_slots(automaton)} {}
+  Subdivision(const Conjecture& conjecture, const Automaton& automaton, const Plot& plot)
+      : conjecture_(conjecture), automaton_(automaton), plot_(plot), outlook_{.ignored = ignorable_slots(automaton)} {}
 
   Finding run(const Budget& budget) {
     Finding all{Kind::kProved};
@@ -66,7 +66,7 @@ class Subdivision {
  private:
   Conclusion decide(const Box& box, const Budget& budget) {
     outlook_.box = box;
-    return hold_inquest(claim_, automaton_, plot_, outlook_, budget);
+    return hold_inquest(conjecture_, automaton_, plot_, outlook_, budget);
   }
 
   /// For its share of its range.
@@ -102,19 +102,19 @@ class Subdivision {
     return std::nullopt;
   }
 
-  const Claim& claim_;
+  const Conjecture& conjecture_;
   const Automaton& automaton_;
   const Plot& plot_;
   Outlook outlook_;
   bool tried_ends_ = false;
 };
 
-Finding decide(const Claim& claim, const Budget& budget) {
-  const std::vector<Plot> plots = plots_against(*claim.formula);
-  const Automaton automaton(claim);
+Finding decide(const Conjecture& conjecture, const Budget& budget) {
+  const std::vector<Plot> plots = plots_against(*conjecture.formula);
+  const Automaton automaton(conjecture);
   Finding all{Kind::kProved};
   for (std::size_t i = 0; i < plots.size(); ++i) {
-    Finding found = Subdivision(claim, automaton, plots[i]).run(i + 1 < plots.size() ? budget.share(0.6) : budget);
+    Finding found = Subdivision(conjecture, automaton, plots[i]).run(i + 1 < plots.size() ? budget.share(0.6) : budget);
     if (found.kind == Kind::kRefuted) return found;
     if (found.kind > all.kind || (found.kind == all.kind && found.time < all.time)) all = std::move(found);
   }
@@ -124,9 +124,9 @@ Finding decide(const Claim& claim, const Budget& budget) {
 }  // namespace
 }  // namespace proof
 
-Finding prove(const Claim& claim, const ProofLimits& limits) {
+Finding prove(const Conjecture& conjecture, const ProofLimits& limits) {
   try {
-    return proof::decide(claim, proof::Budget(limits));
+    return proof::decide(conjecture, proof::Budget(limits));
   } catch (const proof::Trouble& trouble) {
     return {.reason = trouble.reason};
   }

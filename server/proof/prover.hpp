@@ -16,7 +16,7 @@ struct Program;
 struct Script;
 
 /// A property, and all the executions of which it is claimed.
-struct Claim {
+struct Conjecture {
   /// A parameter, input, fault or start value that may be anywhere from `low` to `high`, in SI.
   struct Range {
     std::string name;
@@ -42,7 +42,7 @@ struct ProofLimits {
 
 struct Finding {
   enum class Kind : std::uint8_t {
-    kProved,     ///< For every execution, up to the claim's `until`. A plain solver has checked the invariant.
+    kProved,     ///< For every execution, up to the conjecture's `until`. A plain solver has checked the invariant.
     kRefuted,    ///< With `settings`, at `time`.
     kUndecided,  ///< The limits were reached, or Z3 failed. No execution violates it before `time`.
     kRefused,    ///< The model or the formula is not of a kind that can be proved.
@@ -51,11 +51,11 @@ struct Finding {
   Kind kind = Kind::kRefused;
   std::string reason;  ///< Why it is refused or undecided, as a clause.
   double time = 0;
-  /// To be added to the claim's: a value for each of its ranges, and the turns of each open choice.
+  /// To be added to the conjecture's: a value for each of its ranges, and the turns of each open choice.
   std::vector<std::pair<std::string, std::string>> settings;
 };
 
-/// Decides a claim about a linear hybrid automaton. Z3 runs in processes of its own, so any thread may call this.
-Finding prove(const Claim& claim, const ProofLimits& limits);
+/// Decides a conjecture about a linear hybrid automaton. Z3 runs in processes of its own, so any thread may call this.
+Finding prove(const Conjecture& conjecture, const ProofLimits& limits);
 
 }  // namespace isqs

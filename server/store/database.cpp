@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "store/claim.hpp"
+#include "store/file_claim.hpp"
 #include "store/periodic.hpp"
 #include "store/schema.hpp"
 
@@ -96,7 +96,7 @@ Result<std::shared_ptr<Database>> Database::open(const std::string& path, Access
 
 Result<std::shared_ptr<Database>> Database::claim(const std::string& path) {
   if (path.empty()) return nameless();
-  auto claim = Claim::make(path);
+  auto claim = FileClaim::make(path);
   if (!claim) return claim.error();
   auto database = std::make_shared<Database>(path);
   database->claim_ = std::move(*claim);

@@ -20,7 +20,7 @@ struct sqlite3_stmt;
 
 namespace isqs {
 
-class Claim;
+class FileClaim;
 
 /// One SQLite connection, which transactions take turns with. A server's has others, for reading and for checkpoints.
 class Database {
@@ -54,7 +54,7 @@ class Database {
   Database& for_access(Access access);
   Error last_error();
 
-  std::unique_ptr<Claim> claim_;
+  std::unique_ptr<FileClaim> claim_;
   std::string path_;
   sqlite3* connection_ = nullptr;
   std::recursive_mutex mutex_;

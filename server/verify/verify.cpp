@@ -190,19 +190,19 @@ class Verifier {
       settings.insert(settings.end(), given.begin(), given.end());
       return settings;
     };
-    Claim claim{.program = task_.program,
-                .formula = runner_.properties[property]->formula.get(),
-                .settings = with_given(runner_.options.settings),
-                .script = runner_.script,
-                .until = task_.until.value_or(HUGE_VAL)};
+    Conjecture conjecture{.program = task_.program,
+                          .formula = runner_.properties[property]->formula.get(),
+                          .settings = with_given(runner_.options.settings),
+                          .script = runner_.script,
+                          .until = task_.until.value_or(HUGE_VAL)};
     for (const Range& range : ranges_) {
-      if (!range.is_whole()) claim.ranges.push_back({range.name, range.low, range.high});
+      if (!range.is_whole()) conjecture.ranges.push_back({range.name, range.low, range.high});
     }
-    claim.replays = [&](const Settings& settings) {
-      return runner_.run_to_violation({with_given(settings), task_.options.seed}, property, claim.until)
+    conjecture.replays = [&](const Settings& settings) {
+      return runner_.run_to_violation({with_given(settings), task_.options.seed}, property, conjecture.until)
           .violates(property);
     };
-    Finding finding = prove(claim, {seconds, task_.megabytes, inquiry_.should_stop});
+    Finding finding = prove(conjecture, {seconds, task_.megabytes, inquiry_.should_stop});
     if (finding.kind == Finding::Kind::kRefuted || !finding.settings.empty())
       finding.settings = with_given(std::move(finding.settings));
     return finding;

@@ -155,7 +155,8 @@ TEST_CASE_FIXTURE(Yard, "any jumble of words is either sound statements or a que
   std::mt19937 random(6);
   int understood = 0;
   for (int trial = 0; trial < 4000; ++trial) {
-    std::string text = words[1 + random() % 3] + " " + words[4 + random() % 4];
+    std::string text = words[1 + random() % 3];
+    text += " " + words[4 + random() % 4];
     for (auto count = random() % 6; count > 0; --count) text += " " + words[random() % words.size()];
     understood +=
         say(trial % 3 == 0 ? "bob, when " + text.substr(text.find(' ')) + ", look at it" : text).starts_with("order")

@@ -23,7 +23,7 @@ class Case {
     if (text.find("scenario ") == std::string::npos) text = "scenario Case {\n" + text + "\n}\n";
     const Result<Model> model = load_model_text({"case.isq", text});
     REQUIRE_MESSAGE(static_cast<bool>(model), (model ? "" : model.error().message + "\n" + text));
-    claim.program = model->program;
+    conjecture.program = model->program;
   }
 
   static Case from_file(const std::string& path) {
@@ -33,24 +33,24 @@ class Case {
   }
 
   Finding decide(const std::string& formula) const {
-    const auto property = check_formula(claim.program, {"formula.isq", formula}, {});
+    const auto property = check_formula(conjecture.program, {"formula.isq", formula}, {});
     REQUIRE_MESSAGE(static_cast<bool>(property), (property ? "" : property.error().message));
-    Claim own = claim;
+    Conjecture own = conjecture;
     own.formula = (*property)->formula.get();
     return prove(own, limits);
   }
 
   std::shared_ptr<const Script> expression(const std::string& text) const {
-    const auto checked = check_expression(claim.program, {"expression.isq", text}, {});
+    const auto checked = check_expression(conjecture.program, {"expression.isq", text}, {});
     REQUIRE_MESSAGE(static_cast<bool>(checked), (checked ? "" : checked.error().message));
     return *checked;
   }
 
   /// With its script started.
   Simulation simulation(const Settings& further, std::uint64_t seed = 0) const {
-    SimulationOptions options{.seed = seed, .settings = claim.settings};
+    SimulationOptions options{.seed = seed, .settings = conjecture.settings};
     options.settings.insert(options.settings.end(), further.begin(), further.end());
-    Result<Simulation> made = Simulation::create(claim.program, options);
+    Result<Simulation> made = Simulation::create(conjecture.program, options);
     REQUIRE_MESSAGE(static_cast<bool>(made), (made ? "" : made.error().message));
     made->start_demonstration("test");
     return std::move(*made);
@@ -95,7 +95,7 @@ class Case {
     CHECK_MESSAGE(finding.reason.find(reason) != std::string::npos, finding.reason);
   }
 
-  Claim claim;
+  Conjecture conjecture;
   ProofLimits limits{.seconds = 600};
 };
 

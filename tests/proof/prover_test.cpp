@@ -24,9 +24,9 @@ TEST_CASE("Fischer's protocol is safe just if the delay is longer than a write")
   const std::string exclusive = "not (first is Critical and second is Critical)";
   fischer.expect_proved("always " + exclusive);
   fischer.expect_refuted("first is not Critical");
-  fischer.claim.ranges = {{"delay", 1.01, 50}, {"write", 0, 1}};
+  fischer.conjecture.ranges = {{"delay", 1.01, 50}, {"write", 0, 1}};
   fischer.expect_proved("always " + exclusive);
-  fischer.claim.ranges = {{"delay", 0.9, 50}};
+  fischer.conjecture.ranges = {{"delay", 0.9, 50}};
   CHECK(std::stod(fischer.expect_refuted(exclusive).settings.front().second) < 1);
 }
 
@@ -35,7 +35,7 @@ TEST_CASE("the racers collide at a corner, and never once the rule is mended") {
   const Finding crash = race.expect_refuted("not touch(fast, slow)");
   const std::string at_corner = "active(Collision) and (slow.along < 5 m or slow.along > side - 5 m) and fast.out > 0";
   CHECK(race.first_time(at_corner, race.simulation(crash.settings), crash.time + 0.01));
-  race.claim.settings = {{"mended", "true"}};
+  race.conjecture.settings = {{"mended", "true"}};
   race.expect_proved("always not touch(fast, slow)");
 }
 
@@ -45,17 +45,17 @@ TEST_CASE("a bound is decided exactly, also where it is only touched") {
   tank.expect_peak("-level", -1);
   CHECK(tank.decide("always level < 12 m").kind == Kind::kRefuted);
   tank.expect_proved("always (self is Pumping implies level < 10 m)");
-  tank.claim.until = 10;
+  tank.conjecture.until = 10;
   tank.expect_peak("level", 11);
 }
 
 TEST_CASE("a range may be of a delay, a rate or a divisor") {
   Case tank(kWaterLevel);
-  tank.claim.ranges = {{"late", 0, 2.25}};
+  tank.conjecture.ranges = {{"late", 0, 2.25}};
   tank.expect_peak("level", 12.25);
-  tank.claim.ranges = {{"inflow", 0.5, 1.5}, {"late", 1, 2}};
+  tank.conjecture.ranges = {{"inflow", 0.5, 1.5}, {"late", 1, 2}};
   tank.expect_peak("level", 13);
-  tank.claim.ranges = {{"area", 0.5, 4}};
+  tank.conjecture.ranges = {{"area", 0.5, 4}};
   tank.expect_peak("level", 14);
 }
 
@@ -150,7 +150,7 @@ TEST_CASE("scripts are followed, with their actions, ramps, holds and branches")
 
 TEST_CASE("a response is proved within its window, and no sooner") {
   Case tank(kWaterLevel);
-  tank.claim.ranges = {{"late", 1, 2}};
+  tank.conjecture.ranges = {{"late", 1, 2}};
   tank.expect_proved("always (level > 10 m implies eventually[0..3 s] level <= 10 m)");
   CHECK(tank.decide("always (level > 10 m implies eventually[0..2.9 s] level <= 10 m)").kind == Kind::kRefuted);
   tank.expect_proved("eventually[0..9 s] self is Stopping");

@@ -144,7 +144,7 @@ void try_model(unsigned seed, Tally& tally) {
   const std::string quantity = generator.quantity();
   INFO("seed ", seed, "\n", text);
   Case subject(text);
-  subject.claim.until = kHorizon;
+  subject.conjecture.until = kHorizon;
   // Counted, so that it ends at the same place on any machine.
   int questions = 0;
   subject.limits.should_stop = [&] { return ++questions > 6000; };

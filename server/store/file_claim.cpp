@@ -1,4 +1,4 @@
-#include "store/claim.hpp"
+#include "store/file_claim.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -25,10 +25,10 @@ Error cannot(std::string_view deed, const std::string& path) {
 
 }  // namespace
 
-Result<std::unique_ptr<Claim>> Claim::make(const std::string& path) {
+Result<std::unique_ptr<FileClaim>> FileClaim::make(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644);
   if (descriptor < 0) return cannot("open", path);
-  auto claim = std::make_unique<Claim>(descriptor);
+  auto claim = std::make_unique<FileClaim>(descriptor);
   for (int tries = 0; tries < kTries; ++tries) {
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = kClaimedByte, .l_len = 1};
     if (fcntl(descriptor, F_OFD_SETLK, &lock) == 0) return claim;
@@ -41,6 +41,6 @@ Result<std::unique_ptr<Claim>> Claim::make(const std::string& path) {
                            path)};
 }
 
-Claim::~Claim() { close(descriptor_); }
+FileClaim::~FileClaim() { close(descriptor_); }
 
 }  // namespace isqs
