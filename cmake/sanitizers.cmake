@@ -12,8 +12,11 @@ add_compile_options(-fsanitize=${ISQS_SANITIZE} -fno-sanitize-recover=all -w
   "$<$<IN_LIST:$<TARGET_PROPERTY:NAME>,${busy_libraries}>:-O1>")
 add_link_options(-fsanitize=${ISQS_SANITIZE})
 if(ISQS_SANITIZE MATCHES thread)
-  # Its `operator new` cannot be replaced, as the memory meter must.
-  add_link_options(-fno-sanitize-link-c++-runtime)
+  # The static runtime's `operator new` cannot be replaced, as the memory meter must.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.tsan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE runtime)
+  cmake_path(GET runtime PARENT_PATH runtimes)
+  add_link_options(-shared-libsan -Wl,-rpath,${runtimes})
 endif()
 if(ISQS_SANITIZE MATCHES undefined)
   # This check looks for a mark before each function that is called, which the kernels' machine code does not have.

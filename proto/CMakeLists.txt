@@ -2,7 +2,8 @@ find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED GLOBAL)
 
 # Loading the fifty shared libraries of gRPC would take longer than most runs do. Another project makes its own choice.
-if(isqs_IS_TOP_LEVEL)
+# ThreadSanitizer needs the shared ones, to tell their work from ours.
+if(isqs_IS_TOP_LEVEL AND NOT ISQS_SANITIZE MATCHES thread)
   include(${PROJECT_SOURCE_DIR}/cmake/archives.cmake)
   prefer_archives("^(gRPC::|absl::|protobuf::libprotobuf$)")
 endif()

@@ -28,11 +28,13 @@ class Bench {
     if (!script) return script.error();
     const ActionId id = simulation_.start(*script, "test");
     std::optional<Error> error;
-    while (!error && simulation_.action(id)->state == ActionState::kRunning) {
+    // It is forgotten if very many others end after it.
+    const auto is = [&](ActionState state) { return simulation_.action(id) && simulation_.action(id)->state == state; };
+    while (!error && is(ActionState::kRunning)) {
       if (const Result<void> moved = simulation_.advance(simulation_.horizon()); !moved) error = moved.error();
     }
     collect();
-    if (!error && simulation_.action(id)->state == ActionState::kFailed) error = simulation_.action(id)->error;
+    if (!error && is(ActionState::kFailed)) error = simulation_.action(id)->error;
     return error ? error : simulation_.stopped();
   }
 

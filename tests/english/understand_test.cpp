@@ -152,6 +152,8 @@ TEST_CASE_FIXTURE(Yard, "any jumble of words is either sound statements or a que
       "then", "while",   "until",   "when",  "if",       ",",          "is full",  "'s",   "5",    "slowly",
       "is",   "armed",   "level",   "above", "2 m",      "for",        "wait",     "\"",   "both", "valves",
       "set",  "opening", "to",      "its",   ".",        "stop",       "of",       "\xff", "you",  "not"};
+  // Until somebody has been addressed, the answer to most is a question.
+  REQUIRE(say("Ann, look at the tank") == "order ann { look(tank) }");
   std::mt19937 random(6);
   int understood = 0;
   for (int trial = 0; trial < 4000; ++trial) {

@@ -1,0 +1,7 @@
+add_library(isqs_grpc_order OBJECT EXCLUDE_FROM_ALL grpc_order.cpp)
+target_link_libraries(isqs_grpc_order PRIVATE isqs_options gRPC::grpc++)
+if(ISQS_SANITIZE MATCHES thread)
+  target_compile_options(isqs_grpc_order PRIVATE -fno-sanitize=thread)
+  target_link_libraries(isqs_proto INTERFACE $<BUILD_INTERFACE:$<TARGET_OBJECTS:isqs_grpc_order>>)
+  add_dependencies(isqs_proto isqs_grpc_order)
+endif()
