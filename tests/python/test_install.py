@@ -14,7 +14,8 @@ BUILD = Path(BINARY).parent
 TASK = "wait 10 s\nclose(inlet)\nclose(outlet)\ndisconnect pipe\nwait 5 s\nscore\n"
 
 pytestmark = pytest.mark.skipif(
-    "-fsanitize" in (BUILD / "CMakeCache.txt").read_text(), reason="other programs cannot link a sanitized SDK"
+    "ISQS_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text(),
+    reason="other programs cannot link a sanitized SDK",
 )
 
 

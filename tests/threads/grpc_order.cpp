@@ -17,11 +17,15 @@ const char* __tsan_default_suppressions() {
   return "called_from_lib:libgrpc.so\n"
          "called_from_lib:libgrpc++.so\n"
          "called_from_lib:libgpr.so\n"
+         "called_from_lib:libcrypto.so\n"
          // These call our `operator new` and `delete`, for objects whose references they count unseen.
          "race:libgrpc.so\n"
          "race:libabsl_\n"
          // The texts of headers are shared in that way between the calls of a connection.
-         "race:grpc::internal::MetadataMap\n";
+         "race:grpc::internal::MetadataMap\n"
+         // So is the call of a generic service, whose handler is in the library.
+         "race:CallbackBidiHandler<grpc::ByteBuffer\n"
+         "race:~ServerContextBase\n";
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
