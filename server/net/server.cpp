@@ -1,5 +1,6 @@
 #include "net/server.hpp"
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/generic/async_generic_service.h>
@@ -277,6 +278,8 @@ Result<std::unique_ptr<Server>> Server::start(Store store, const std::string& ho
                  fmt::format("cannot listen on {}: {}", join_address(host, port), listener.error().message)};
   }
   gpr_set_log_function(log_for_grpc);
+  // Debian's Abseil is built to look for cycles at every lock that gRPC takes, under one lock of its own.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 

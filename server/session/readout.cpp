@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "session/flat_formulas.hpp"
 #include "world/evaluator.hpp"
 #include "world/observe.hpp"
 
@@ -36,20 +37,6 @@ Reading finite_reading(const World& world, const Value& value, const Type& type)
 }  // namespace
 
 struct Readout::Formulas {
-  struct Leaf {
-    int node = 0;
-    int cell = 0;
-    int order = 0;
-  };
-
-  struct Step {
-    Op op = Op::kConstant;
-    int node = 0;
-    int a = 0;
-    int b = 0;
-    int c = 0;
-  };
-
   struct Check {
     Evaluator::Comparison made;
     int difference = 0;
@@ -58,36 +45,7 @@ struct Readout::Formulas {
     double last_difference = 0;
   };
 
-  /// Lists all that the roots need, and gives the values with the constants in place. Roots become places in those.
-  std::vector<double> flatten(const World& world, const std::vector<int*>& roots) {
-    std::vector<NodeId> needed(roots.size());
-    std::ranges::transform(roots, needed.begin(), [](const int* root) { return *root; });
-    needed = cells.graph.reachable(needed);
-    std::vector<int> places(cells.graph.nodes().size());
-    std::vector<double> values(needed.size());
-    for (int place = 0; const NodeId id : needed) {
-      const Node& node = cells.graph[id];
-      const auto operand = [&](int number, NodeId of) { return number < arity(node.op) ? places[of] : 0; };
-      if (arity(node.op) > 0)
-        steps.push_back({node.op, place, operand(0, node.a), operand(1, node.b), operand(2, node.c)});
-      if (node.op == Op::kUnknown) leaves.push_back({place, cells.unknowns[node.a], node.b});
-      if (node.op == Op::kTime) time = place;
-      values[place] = node.op == Op::kKnown ? world.cells[cells.knowns[node.a]].value() : node.value;
-      places[id] = place++;
-    }
-    for (int* root : roots) *root = places[*root];
-    return values;
-  }
-
-  void work_out(Gauge& gauge, double now, std::vector<double>& values) const {
-    if (time >= 0) values[time] = now;
-    for (const Leaf& leaf : leaves) values[leaf.node] = gauge.read(leaf.cell, leaf.order);
-    for (const Step& step : steps) values[step.node] = compute(step.op, values[step.a], values[step.b], values[step.c]);
-  }
-
-  int time = -1;
-  std::vector<Leaf> leaves;
-  std::vector<Step> steps;
+  FlatFormulas flat;
   std::vector<Check> checks;
   CellGraph cells;
 };
@@ -123,8 +81,8 @@ Readout::Readout(const Simulation& simulation, const std::vector<VariableId>& va
   for (Mover& mover : movers_) {
     if (mover.node >= 0) roots.push_back(&mover.node);
   }
-  values_ = formulas_->flatten(world, roots);
-  formulas_->work_out(gauge, world.time, values_);
+  values_ = formulas_->flat.list(world, formulas_->cells, roots);
+  formulas_->flat.work_out(gauge, world.time, values_);
   for (Formulas::Check& check : formulas_->checks) check.last_difference = values_[check.difference];
   for (const Mover& mover : movers_) {
     if (mover.node >= 0 && std::isfinite(number(mover))) readings[mover.variable].numbers = {number(mover) + 0.0};
@@ -138,7 +96,7 @@ Readout::~Readout() = default;
 bool Readout::follow(const Simulation& simulation) {
   const World& world = simulation.world();
   Gauge gauge(world, world.time);
-  formulas_->work_out(gauge, world.time, values_);
+  formulas_->flat.work_out(gauge, world.time, values_);
   for (Formulas::Check& check : formulas_->checks) {
     const double difference = values_[check.difference];
     const double size = values_[check.size];
