@@ -206,8 +206,7 @@ def load(rig: Rig) -> Iterator[Figure]:
     sessions = 500
     crowd = gather(rig.binary, sessions, 1, 6 * rig.rounds)
     seen = crowd.seen
-    # Each action has a frame of its own, beside those that come with time.
-    beats = (seen["fewest_frames"] - seen["actions"] / sessions) / crowd.seconds
+    beats = seen["fewest_beats"] / crowd.seconds
     spread = f"median {1e3 * seen['median']:.2g}, worst {1e3 * seen['worst']:.3g}, of {seen['actions']:,}"
     yield Figure("acknowledgement, 99th percentile", 1e3 * seen["p99"], "ms", spread, round(1e3 / 30, 1))
     yield Figure("time lost by the slowest session", 1e3 * seen["lag"], "ms", f"in {crowd.seconds} s", 100)

@@ -24,6 +24,7 @@ namespace isqs::bench {
 namespace {
 
 constexpr double kWarmUp = 3;
+constexpr double kFrameRate = 30;
 
 double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
@@ -46,11 +47,20 @@ struct Trainee {
     act.mutable_operational()->mutable_set()->set_variable("controller.setpoint");
     auto watching = about<v1::WatchRequest>();
     watching.set_participant_id(act.participant_id());
-    watching.set_frame_rate(30);
+    watching.set_frame_rate(kFrameRate);
     link.call("Watch", watching, [this](std::string_view frame) {
-      ++frames;
+      count_frame();
       time = time_in(frame);
     });
+  }
+
+  /// An action's frame comes beside the regular ones, or as one of them. It must not make up for an earlier gap.
+  void count_frame() {
+    ++frames;
+    const double present = now();
+    if (present < next_beat) return;
+    ++beats;
+    next_beat = std::max(next_beat + 1 / kFrameRate, present);
   }
 
   template <class Request>
@@ -79,6 +89,8 @@ struct Trainee {
   Link link;
   v1::ActRequest act;
   std::int64_t frames = 0;
+  std::int64_t beats = 0;
+  double next_beat = 0;
   double time = 0;
 };
 
@@ -107,18 +119,18 @@ class Load {
     std::vector<double> times;
     times.reserve(trainees_.size());
     for (Trainee& trainee : trainees_) {
-      trainee.frames = 0;
+      trainee.frames = trainee.beats = 0;
       times.push_back(trainee.time);
     }
     delays_.clear();
     run_for(seconds);
 
     std::int64_t frames = 0;
-    std::int64_t fewest = trainees_.front().frames;
+    std::int64_t fewest = trainees_.front().beats;
     double lag = 0;
     for (std::size_t index = 0; const Trainee& trainee : trainees_) {
       frames += trainee.frames;
-      fewest = std::min(fewest, trainee.frames);
+      fewest = std::min(fewest, trainee.beats);
       lag = std::max(lag, seconds - (trainee.time - times[index++]) / speed_);
     }
     for (const std::int64_t sent = turns_ - std::ssize(trainees_); answered_ < sent;) receive();
@@ -126,10 +138,9 @@ class Load {
     const auto share = [this](double part) {
       return delays_.at(static_cast<std::size_t>(part * (delays_.size() - 1)));
     };
-    fmt::print(
-        R"({{"frames": {}, "fewest_frames": {}, "lag": {}, "actions": {}, "median": {}, "p99": {}, "worst": {}}})"
-        "\n",
-        frames, fewest, lag, delays_.size(), share(0.5), share(0.99), share(1));
+    fmt::print(R"({{"frames": {}, "fewest_beats": {}, "lag": {}, "actions": {}, "median": {}, "p99": {}, "worst": {}}})"
+               "\n",
+               frames, fewest, lag, delays_.size(), share(0.5), share(0.99), share(1));
   }
 
  private:
