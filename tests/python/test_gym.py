@@ -73,7 +73,13 @@ def test_steps_follow_the_solution_and_are_truncated_at_the_limit(make: Maker) -
 
 
 def test_observations_turn_with_no_event_in_the_world(make: Maker) -> None:
-    texts = ["depth > 0.2 m", "if depth < 0.3 m then depth else -depth", "floor(depth / 0.1 m)", "time", "rising(depth)"]
+    texts = [
+        "depth > 0.2 m",
+        "if depth < 0.3 m then depth else -depth",
+        "floor(depth / 0.1 m)",
+        "time",
+        "rising(depth)",
+    ]
     env = make(BASIN, role="bather", moves=[], controls=["tap"], observations=texts, interval=0.13)
     env.reset()
     with pytest.raises(ValueError, match="needs an action"):
