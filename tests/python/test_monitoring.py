@@ -95,7 +95,8 @@ def test_a_server_whose_disk_is_nearly_full_is_alive_and_not_ready(tmp_path: Pat
     (tmp_path / "disk").mkdir()
     starter = tmp_path / "on-a-small-disk"
     starter.write_text(
-        '#!/bin/sh\nexec unshare -rm sh -c \'mount -t tmpfs -o size=8m tmpfs disk && exec "$ISQS_BINARY" "$@"\' - "$@"\n'
+        "#!/bin/sh\n"
+        'exec unshare -rm sh -c \'mount -t tmpfs -o size=8m tmpfs disk && exec "$ISQS_BINARY" "$@"\' - "$@"\n'
     )
     starter.chmod(0o755)
     with Served(tmp_path, "--port", "0", "--db", "disk/isqs.db", program=starter) as server:
