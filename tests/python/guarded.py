@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from servers import BINARY, PATIENCE, Served
+from models import BINARY
+from servers import PATIENCE, Served
 
 import isqs
 

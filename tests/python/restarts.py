@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from servers import BINARY, PATIENCE, Served
+from models import BINARY
+from servers import PATIENCE, Served
 
 import isqs
 

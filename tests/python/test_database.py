@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from models import BINARY
 from restarts import WORKS, Site, refused
-from servers import BINARY, eventually
+from servers import eventually
 
 import isqs
 from isqs import v1

@@ -122,7 +122,7 @@ class Trainee:
         sensing = v1.ActRequest(sensory=v1.SensoryAction(expressions=["pushes"]), **self.who)
         assert send(client, "Act", sensing).readings[0].value.number - pushes in (0, 1)
 
-    def set_clock(self, client: isqs.Client, mode: v1.Clock.Mode.ValueType) -> float:
+    def set_clock(self, client: isqs.Client, mode: v1.Clock.Mode) -> float:
         setting = v1.SetClockRequest(clock=v1.Clock(mode=mode, speed=20), **self.who)
         return client.connection.call_once("SetClock", setting, v1.Session).time
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 from google.protobuf.duration_pb2 import Duration
+from models import BINARY
 from restarts import WORKS, Site, record_of, refused
-from servers import BINARY, eventually
+from servers import eventually
 
 import isqs
 from isqs import v1
