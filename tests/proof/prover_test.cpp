@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <cstdlib>
+#include <map>
+
 #include "case.hpp"
 #include "proof/z3.hpp"
 
@@ -184,6 +187,18 @@ TEST_CASE("a proof that is stopped says how far it has got, and never that it is
   CHECK(tank.decide("always n != 0").kind == Kind::kUndecided);
 }
 
+/// A sanitizer that is left no memory fails too. That is meant here, so this child is not told where to file reports.
+Result<std::string> ask_z3_without_memory() {
+  std::map<std::string, std::string> options;
+  for (const char* name : {"ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"}) {
+    if (const char* value = std::getenv(name)) options[name] = value;
+    unsetenv(name);
+  }
+  Result<std::string> answer = proof::ask_z3("(check-sat)", 0, [] { return false; });
+  for (const auto& [name, value] : options) setenv(name.c_str(), value.c_str(), 1);
+  return answer;
+}
+
 TEST_CASE("Z3 can be stopped, or run out of memory, and its caller goes on") {
   // Thirty pigeons in twenty-nine holes.
   std::string hard;
@@ -196,7 +211,7 @@ TEST_CASE("Z3 can be stopped, or run out of memory, and its caller goes on") {
   const auto stopped =
       proof::ask_z3(hard + "(assert (distinct" + all + "))(check-sat)", 1000, [&] { return ++questions > 50; });
   CHECK(stopped.error().reason == Reason::kCancelled);
-  CHECK(!proof::ask_z3("(check-sat)", 0, [] { return false; }));
+  CHECK(!ask_z3_without_memory());
   CHECK(*proof::ask_z3("(assert false)(check-sat)", 1000, [] { return false; }) == "unsat\n");
 }
 
