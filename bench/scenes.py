@@ -217,9 +217,12 @@ def load(rig: Rig) -> Iterator[Figure]:
 
 
 def long_run(rig: Rig) -> Iterator[Figure]:
-    """A working day of each session, with its 28,800 actions, at 80 times the speed."""
+    """A working day of each session, with its 28,800 actions, at 80 times the speed.
+
+    The sessions are few, so that two cores keep pace. Otherwise it would measure the actions that wait.
+    """
     hours, speed = 8 * rig.rounds / 5, 80
-    crowd = gather(rig.binary, 20, speed, hours * 3600 / speed)
+    crowd = gather(rig.binary, 8, speed, hours * 3600 / speed)
     tenth = len(crowd.megabytes) // 10
     half = 5 * tenth
     middle, end = median(crowd.megabytes[:half][-tenth:]), median(crowd.megabytes[-tenth:])
