@@ -45,6 +45,24 @@ grpc_event taken(grpc_event event) {
   return event;
 }
 
+/// Passes on one cancellation, which then comes before whatever next reads the count.
+class Cancellation final : public grpc::internal::ServerReactor {
+ public:
+  Cancellation(ServerReactor& reactor, void* count) : reactor_(reactor), count_(count) {}
+
+  bool InternalInlineable() override { return reactor_.InternalInlineable(); }
+  void OnDone() override {}
+  void OnCancel() override {
+    reactor_.OnCancel();
+    __tsan_release(count_);
+    delete this;
+  }
+
+ private:
+  ServerReactor& reactor_;
+  void* count_;
+};
+
 }  // namespace
 
 void absl::Mutex::Lock() {
@@ -111,4 +129,10 @@ void grpc::internal::ServerCallbackCall::ScheduleOnDone(bool inline_ondone) {
   static auto* const kSchedule = replaced<void(ServerCallbackCall*, bool)>();
   __tsan_acquire(&callbacks_outstanding_);
   kSchedule(this, inline_ondone);
+}
+
+// The library holds a count of its own while `OnCancel` runs, and gives it back unseen.
+void grpc::internal::ServerCallbackCall::CallOnCancel(ServerReactor* reactor) {
+  static auto* const kCall = replaced<void(ServerCallbackCall*, ServerReactor*)>();
+  kCall(this, new Cancellation(*reactor, &callbacks_outstanding_));
 }
